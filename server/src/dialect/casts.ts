@@ -1,5 +1,6 @@
 import { statesCompatible } from "./aggregates";
 import { failsAlways, failsForSome, FINE, lossy, REFUSED, UNDECIDED, worstOf, type CastVerdict } from "./cast-verdicts";
+import { Trie } from "./memoize";
 import { impossibleCast, scalarCastVerdict } from "./scalar-casts";
 import { arrayOf, tupleOf, type TypeOfKind } from "./type-builders";
 import { areEquivalent, isOpenType, isText, storageType } from "./type-traits";
@@ -10,6 +11,12 @@ export { defaultValueText, holdsValue } from "./values";
 
 /** What a view's output undergoes on its way into a target column. Where several things happen, the worst. */
 export function castVerdict(from: DataType, to: DataType): CastVerdict {
+  return (verdicts.at(from).at(to).value ??= judgeCast(from, to));
+}
+
+const verdicts = new Trie<CastVerdict>();
+
+function judgeCast(from: DataType, to: DataType): CastVerdict {
   const source = storageType(bareType(from));
   const target = storageType(bareType(to));
   if (target.kind === "unknown" || isOpenType(target)) return UNDECIDED;

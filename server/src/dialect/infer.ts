@@ -3,7 +3,7 @@ import { aggregateType } from "./aggregate-types";
 import { constantnessOf, foldedValue, mayFold } from "./constants";
 import { lookupFunction } from "./functions";
 import { printConstant } from "./literals";
-import { memoize } from "./memoize";
+import { type Branch, isShort, memoize, Trie } from "./memoize";
 import { arithmetic } from "./signatures/arithmetic";
 import { arrays } from "./signatures/arrays";
 import { castType, conversions } from "./signatures/conversions";
@@ -34,6 +34,28 @@ let handWritten: ReadonlyMap<string, Signature> | undefined;
 
 /** The result of a scalar, aggregate or window function. Its type is unknown wherever it is not certain. */
 export function inferCall(call: CallOperands): Operand {
+  const named = inferred.at(call.name);
+  const parameterized = call.parameters ? branchFor(named, call.parameters) : named;
+  const known = parameterized && branchFor(parameterized.at(ARGUMENTS), call.args);
+  return known ? (known.value ??= inferAnew(call)) : inferAnew(call);
+}
+
+const inferred = new Trie<Operand>();
+const ARGUMENTS = Symbol("arguments");
+
+/** Where a result is kept, unless an operand is a lambda or a constant that makes a poor key. */
+function branchFor(branch: Branch<Operand>, operands: CallOperands["args"]): Branch<Operand> | undefined {
+  for (const operand of operands) {
+    if (!isValue(operand)) return undefined;
+    const { type, isConstant, value } = operand;
+    if (Array.isArray(value) || Object.is(value, -0) || (typeof value === "string" && !isShort(value))) return undefined;
+    branch = branch.at(type);
+    if (isConstant || value !== undefined) branch = branch.at(isConstant).at(value);
+  }
+  return branch;
+}
+
+function inferAnew(call: CallOperands): Operand {
   const result = inferenceFor(call.name)(call);
   return isOversized(result.type) ? UNKNOWN_OPERAND : result;
 }

@@ -1,4 +1,5 @@
 import type { Literal } from "../syntax/query-tree";
+import { isShort, memoize } from "./memoize";
 import { BOOL, FLOAT64, integer, NULL_TYPE, SMALL_UINT64_LITERAL, STRING, UINT64 } from "./type-builders";
 import { UNKNOWN, type Constant, type DataType, type Operand } from "./types";
 
@@ -22,7 +23,7 @@ export function literalOperand(literal: Literal): Operand {
     case "null":
       return { type: NULL_TYPE, isConstant: true, value: null };
     case "number":
-      return numberOperand(literal.text);
+      return isShort(literal.text) ? shortNumberOperand(literal.text) : numberOperand(literal.text);
   }
 }
 
@@ -60,6 +61,8 @@ function printFloat(value: number): string {
   const text = Object.is(value, -0) ? "-0" : String(value).replace("e+", "e");
   return /[.e]/.test(text) ? text : `${text}.`;
 }
+
+const shortNumberOperand = memoize(numberOperand);
 
 function numberOperand(written: string): Operand {
   if (/^\d{1,15}$/.test(written)) return integerOperand(Number(written));

@@ -3,7 +3,7 @@ import type { Expr, TypeField, TypeNode } from "../syntax/query-tree";
 import { parseAggregateName, stateFunctionName } from "./aggregate-names";
 import drawn from "./drawn.json";
 import { literalOperand, printLiteral, quote } from "./literals";
-import { memoize } from "./memoize";
+import { type Branch, isShort, memoize, Trie } from "./memoize";
 import {
   arrayOf,
   BOOL,
@@ -36,6 +36,28 @@ const FAMILIES_IN_ANY_CASE = new Map([
 
 /** The type that a declaration means. What is templated, misspelt or malformed is unknown. */
 export function typeFromNode(node: TypeNode): DataType {
+  const known = branchFor(declared.at(node.name), node);
+  return known ? (known.value ??= readType(node)) : readType(node);
+}
+
+const declared = new Trie<DataType>();
+
+/** Where a type's meaning is kept, if it is written with only types, numbers and short strings. */
+function branchFor(named: Branch<DataType>, { args, templated }: TypeNode): Branch<DataType> | undefined {
+  if (templated) return undefined;
+  if (!args) return named;
+  let branch: Branch<DataType> | undefined = named.at(args.length);
+  for (const argument of args) {
+    if (argument.kind === "type") branch = branchFor(branch.at(argument.name), argument);
+    else if (argument.kind !== "literal" || argument.templated || !isShort(argument.text)) return undefined;
+    // The boolean cannot be taken for a type's name.
+    else branch = branch.at(argument.type === "string").at(argument.text);
+    if (!branch) return undefined;
+  }
+  return branch;
+}
+
+function readType(node: TypeNode): DataType {
   const family = typeFamilyOf(node.name);
   // A placeholder in an argument makes only that part unknown.
   if (family === undefined || (node.templated && !node.args)) return UNKNOWN;

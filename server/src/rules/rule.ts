@@ -1,6 +1,7 @@
 import type { Schema } from "../graph/analyze";
 import type { Feed, QueryModel, TableModel, ViewModel } from "../graph/model";
 import type { Step } from "../replay/steps";
+import type { Statement } from "../syntax/statement-tree";
 import type { FileEdit } from "../text/edits";
 import type { Location, Span } from "../text/span";
 
@@ -28,7 +29,7 @@ export interface RuleDocs {
   readonly ignoreWhen: string;
 }
 
-export type Check<T> = (subject: T, schema: Schema) => Iterable<Finding>;
+export type Check<T> = (subject: T, schema: Schema) => Generator<Finding, unknown, undefined>;
 
 /** A rule has one or more checks. Each is called once for every subject of its kind, and only reads the model. */
 export interface Rule extends RuleDescription {
@@ -37,6 +38,8 @@ export interface Rule extends RuleDescription {
   readonly query?: Check<QueryModel>;
   readonly feed?: Check<Feed>;
   readonly step?: Check<Step>;
+  /** The kinds of statement that `step` is called for. Without it, that is every kind. */
+  readonly statements?: readonly Statement["kind"][];
 }
 
 export interface Finding {

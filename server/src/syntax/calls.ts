@@ -68,22 +68,23 @@ function parseDistinct(p: Parser): Span | undefined {
 }
 
 function parseArguments(p: Parser, name: Token): Expr[] {
-  const args: Expr[] = [];
-  if (p.accept(")")) return args;
-  const separators = SEPARATORS.get(name.key);
+  if (p.accept(")")) return [];
+  let args: Expr[];
   if (name.key === "POSITION" && hasInsideCall(p, "IN") && !hasInsideCall(p, ",")) {
     const searched = p.parseExpression(true);
     const needle = p.at("IN") ? searched : withAlias(p, searched);
     p.expect("IN");
-    args.push(parseArgument(p, true), needle);
+    args = [parseArgument(p, true), needle];
   } else {
-    do args.push(parseArgument(p, separators !== undefined || TAKE_BARE_ALIASES.has(name.key)));
-    while (p.accept(",") || (separators && p.acceptAny(separators)));
+    const separators = SEPARATORS.get(name.key);
+    const allowsBareAlias = separators !== undefined || TAKE_BARE_ALIASES.has(name.key);
+    args = [parseArgument(p, allowsBareAlias)];
+    while (p.accept(",") || (separators && p.acceptAny(separators))) args.push(parseArgument(p, allowsBareAlias));
   }
   // `view(SELECT … ELSE null(…))` is the form of viewIfPermitted.
   if (args[0]?.kind === "subquery" && p.accept("ELSE")) args.push(p.parseExpression());
   if (!p.accept(")")) p.expected("`,` or `)`");
-  return withWholeLambda(args);
+  return args.length > 1 ? withWholeLambda(args.slice()) : args;
 }
 
 function parseArgument(p: Parser, allowsBareAlias: boolean): Expr {

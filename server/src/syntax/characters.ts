@@ -7,6 +7,10 @@ export function isWordCharacter(code: number): boolean {
   return code < 128 ? WORD_CHARACTERS[code] === 1 : code >= 0xc0 && code < 0x2000 && code !== 0xd7 && code !== 0xf7;
 }
 
+export function isAsciiWordCharacter(code: number): boolean {
+  return code < 128 && WORD_CHARACTERS[code] === 1;
+}
+
 export function isDigit(code: number): boolean {
   return code >= 48 && code <= 57;
 }

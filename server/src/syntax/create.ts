@@ -16,6 +16,7 @@ import type { ColumnDefinition, CreateDictionary, CreateHeader, CreateView, Stat
 import { isName, keywords } from "./token";
 import { parseType } from "./types";
 
+export const OBJECTS = keywords("TABLE VIEW DICTIONARY DATABASE FUNCTION");
 const VIEW_FLAVORS = keywords("MATERIALIZED LIVE WINDOW");
 const ATTRIBUTE_FLAGS = keywords("HIERARCHICAL BIDIRECTIONAL INJECTIVE IS_OBJECT_ID");
 const TIME_SERIES_PARTS = keywords("DATA SAMPLES TAGS METRICS");
@@ -28,7 +29,7 @@ export function parseCreate(p: Parser): StatementBody | undefined {
   skipSqlSecurity(p);
   const flavor = p.peek().key === "VIEW" ? p.acceptAny(VIEW_FLAVORS) : undefined;
   const object = p.token.key;
-  if (!["TABLE", "VIEW", "DICTIONARY", "DATABASE", "FUNCTION"].includes(object)) return undefined;
+  if (!OBJECTS.has(object)) return undefined;
   p.advance();
   const ifNotExists = p.acceptSpan("IF", "NOT", "EXISTS");
   if (ifNotExists && orReplace && (flavor || object === "TABLE")) {
@@ -70,7 +71,12 @@ function parseTable(p: Parser, header: CreateHeader): StatementBody {
     if (!query) storage ??= parseStorage(p);
   }
   comment ??= parseComment(p);
-  return { kind: "create-table", ...header, columnList, storage, like, tableFunction, query, empty, comment };
+  const { head, name, orReplace, ifNotExists, temporary, cluster } = header;
+  // prettier-ignore
+  return {
+    kind: "create-table", head, name, orReplace, ifNotExists, temporary, cluster,
+    columnList, storage, like, tableFunction, query, empty, comment,
+  };
 }
 
 function parseView(p: Parser, header: CreateHeader, flavor: CreateView["flavor"]): CreateView {
@@ -97,8 +103,12 @@ function parseView(p: Parser, header: CreateHeader, flavor: CreateView["flavor"]
   const withData = p.acceptSpan("WITH", "DATA") ?? p.acceptSpan("WITH", "NO", "DATA");
   if (withData) p.report(withData, "ClickHouse has no WITH DATA or WITH NO DATA.", "with-data");
   comment ??= parseComment(p);
-  const clauses = { refresh, to, columnList, storage, populate, empty: empty !== undefined };
-  return { kind: "create-view", ...header, flavor, ...clauses, query, comment };
+  const { head, name, orReplace, ifNotExists, temporary, cluster } = header;
+  // prettier-ignore
+  return {
+    kind: "create-view", head, name, orReplace, ifNotExists, temporary, cluster,
+    flavor, refresh, to, columnList, storage, populate, empty: empty !== undefined, query, comment,
+  };
 }
 
 function skipForeignOptions(p: Parser): void {

@@ -1,3 +1,4 @@
+import { NONE, trimmed } from "../text/lists";
 import { DIRECTIONS, parseAliased, parseDottedName, parseExpression, parseSettings, parseSubquery } from "./items";
 import { TIME_UNITS } from "./keywords";
 import { operatorCall } from "./nodes";
@@ -46,10 +47,14 @@ export function parseColumnList(p: Parser, requiresType: boolean): ColumnList {
     else if (!skipTableElement(p)) columns.push(parseColumn(p, !hasOnlyNames));
     if (!p.at(",") && !p.at(")")) p.expected("`,` or `)`");
   };
-  do p.recover(parseElement, () => p.at(",") || p.at("ENGINE", "="));
+  do p.recover(parseElement, atElementEnd);
   while (p.accept(",") && !p.at(")"));
   p.expect(")");
-  return { start, end: p.endFrom(start), columns, primaryKey };
+  return { start, end: p.endFrom(start), columns: trimmed(columns), primaryKey };
+}
+
+function atElementEnd(p: Parser): boolean {
+  return p.at(",") || p.at("ENGINE", "=");
 }
 
 function listsOnlyNames(p: Parser): boolean {
@@ -124,7 +129,8 @@ export function parseColumn(p: Parser, requiresType: boolean): ColumnDefinition 
   p.accept("AUTO_INCREMENT");
   nullable ??= parseNullability(p);
   const comment = parseComment(p);
-  for (const clause of ["CODEC", "STATISTICS"]) if (p.accept(clause)) p.parenthesized(parseExpression);
+  if (p.accept("CODEC")) p.parenthesized(parseExpression);
+  if (p.accept("STATISTICS")) p.parenthesized(parseExpression);
   if (p.accept("TTL")) p.parseExpression();
   const primaryKey = p.accept("PRIMARY", "KEY");
   if (p.peek().key === "(" && p.accept("SETTINGS")) parseParenthesizedSettings(p);
@@ -151,7 +157,7 @@ export function parseEngine(p: Parser): EngineClause | undefined {
   p.accept("=");
   if (p.peek().key === "BY") p.expected("an engine's name");
   const name = p.identifier("an engine's name");
-  const args = p.at("(") ? p.parenthesized(parseAliased) : [];
+  const args = p.at("(") ? p.parenthesized(parseAliased) : NONE;
   return { start: name.start, end: p.endFrom(name.start), name, args };
 }
 
@@ -177,7 +183,7 @@ export function parseStorage(p: Parser): Storage | undefined {
     else break;
   }
   if (p.index === index) return undefined;
-  return { start, end: p.endFrom(start), engine, orderBy, primaryKey, partitionBy, ttl, settings: settings ?? [] };
+  return { start, end: p.endFrom(start), engine, orderBy, primaryKey, partitionBy, ttl, settings: settings ?? NONE };
 }
 
 /** ORDER BY, PARTITION BY, SAMPLE BY, PRIMARY KEY or UNIQUE KEY, with its expression. */
@@ -191,8 +197,12 @@ export function parseKeyClause(p: Parser): Clause {
 
 function hasDirections(p: Parser): boolean {
   if (!p.at("(")) return false;
-  const closer = p.closerOf(0);
-  for (let distance = 2; distance < closer; distance++) if (DIRECTIONS.has(p.peek(distance).key)) return true;
+  for (let distance = 1, depth = 1; depth > 0 && p.peek(distance).kind !== "end"; distance++) {
+    const { key } = p.peek(distance);
+    if (key === "(") depth++;
+    else if (key === ")") depth--;
+    else if (distance > 1 && DIRECTIONS.has(key)) return true;
+  }
   return false;
 }
 

@@ -4,9 +4,9 @@ import type { Expr, Identifier, Lambda } from "./query-tree";
 
 /** In `arrayMap(x, y -> x + y, a, b)` the names before the arrow are parameters too. */
 export function withWholeLambda(args: Expr[]): Expr[] {
-  const index = args.length > 1 ? args.findIndex(({ kind }) => kind === "lambda") : -1;
-  const lambda = args[index];
-  if (index < 1 || lambda?.kind !== "lambda" || lambda.parameters[0]?.start !== lambda.start) return args;
+  const index = args.findIndex(({ kind }) => kind === "lambda");
+  const lambda = index > 0 ? args[index] : undefined;
+  if (lambda?.kind !== "lambda" || lambda.parameters[0]?.start !== lambda.start) return args;
   const earlier = namesIn(args.slice(0, index));
   if (!earlier) return args;
   return [

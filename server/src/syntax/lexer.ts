@@ -1,8 +1,8 @@
 import type { Expansion } from "../text/expansion";
 import type { Span } from "../text/span";
-import { isDigit, isUnicodeSpace, isWordCharacter, unescape } from "./characters";
+import { isAsciiWordCharacter, isDigit, isUnicodeSpace, isWordCharacter, unescape } from "./characters";
 import type { Token, TokenKind } from "./token";
-import { wordAt } from "./words";
+import { extendHash, wordAt } from "./words";
 
 const NUMBER =
   /0[xX][\da-fA-F_]+(?:\.[\da-fA-F_]*)?(?:[pP][+-]?[\d_]+)?|0[bB][01_]+|(?:\d[\d_]*(?:\.[\d_]*)?|\.\d[\d_]*)(?:[eE][+-]?\d[\d_]*)?/y;
@@ -20,6 +20,7 @@ export class Lexer {
   position = 0;
   /** The quote at this offset is taken to be unclosed, whatever follows it on later lines. */
   unclosedAt = -1;
+  private readonly hasHoles: boolean;
   private holeIndex = 0;
   private startsLine = true;
   private commentsReadTo = 0;
@@ -27,6 +28,7 @@ export class Lexer {
 
   constructor(private readonly expansion: Expansion) {
     this.text = expansion.text;
+    this.hasHoles = expansion.holes.length > 0;
   }
 
   seek(position: number, startsLine: boolean): void {
@@ -37,18 +39,47 @@ export class Lexer {
   }
 
   next(): Token {
-    const token = this.skipTrivia() ?? this.readToken();
+    const token = this.readCommonToken() ?? this.skipTrivia() ?? this.readToken();
     this.position = token.offset + token.length;
     this.startsLine = false;
     this.previous = token;
     return token;
   }
 
+  /** A short way for nine tokens in ten: an ASCII word, a parenthesis or a comma, after plain blanks. */
+  private readCommonToken(): Token | undefined {
+    const { text } = this;
+    const { length } = text;
+    let start = this.position;
+    let code = 0;
+    for (; start < length; start++) {
+      code = text.charCodeAt(start);
+      if (code === 10) this.startsLine = true;
+      else if (code !== 32) break;
+    }
+    this.position = start;
+    if (start >= length || (this.hasHoles && this.holeEnd(start) >= 0)) return undefined;
+    if (code === 40 || code === 41 || code === 44) {
+      const symbol = SHORT_SYMBOLS[code]!;
+      return this.token("symbol", start, start + 1, symbol, symbol);
+    }
+    if (code < 65 || this.hasHoles) return undefined;
+    let end = start;
+    let hash = 0;
+    while (isAsciiWordCharacter(code)) {
+      hash = extendHash(hash, code);
+      code = ++end < length ? text.charCodeAt(end) : 0;
+    }
+    if (end === start || code === 39 || code > 127) return undefined;
+    const word = wordAt(text, start, end, hash);
+    return this.token("word", start, end, word.text, word.key);
+  }
+
   /** Returns a token only for a comment that never ends. */
   private skipTrivia(): Token | undefined {
     const { text } = this;
     let at = this.position;
-    for (;;) {
+    while (at < text.length) {
       const code = text.charCodeAt(at);
       if (code === 32 || code === 9 || code === 11 || code === 12 || (code > 127 && isUnicodeSpace(code))) {
         at++;
@@ -61,11 +92,10 @@ export class Lexer {
         const end = this.blockCommentEnd(at);
         if (end < 0) return this.unclosed(at, text.length, "This comment is never closed with `*/`.");
         at = this.comment(at, end);
-      } else {
-        this.position = at;
-        return undefined;
-      }
+      } else break;
     }
+    this.position = at;
+    return undefined;
   }
 
   private startsLineComment(code: number, following: number): boolean {
@@ -135,8 +165,7 @@ export class Lexer {
   }
 
   private word(start: number): Token {
-    const { text } = this;
-    const hasHoles = this.expansion.holes.length > 0;
+    const { text, hasHoles } = this;
     let end = start;
     let templated = false;
     let hash = 0;
@@ -147,7 +176,7 @@ export class Lexer {
         templated = true;
         end = holeEnd;
       } else if (isWordCharacter(code)) {
-        hash = (Math.imul(hash, 31) + code) | 0;
+        hash = extendHash(hash, code);
         end++;
       } else break;
     }
@@ -181,10 +210,9 @@ export class Lexer {
   }
 
   private quoted(kind: "string" | "quoted", start: number, open: number): Token {
-    const { text } = this;
+    const { text, hasHoles } = this;
     const quote = CLOSING_QUOTES[text[open]!] ?? text[open]!;
     const closing = quote.charCodeAt(0);
-    const hasHoles = this.expansion.holes.length > 0;
     let templated = false;
     for (let at = open + 1; at < text.length && start !== this.unclosedAt; at++) {
       const holeEnd = hasHoles ? this.holeEnd(at) : -1;
@@ -220,9 +248,7 @@ export class Lexer {
       const message = `ClickHouse does not accept the character ${name} outside strings, comments and quoted names.`;
       return this.token("invalid", start, start + (point > 0xffff ? 2 : 1), message, "");
     }
-    const isSingle = code === 40 || code === 41 || code === 44;
-    const long = isSingle ? undefined : LONG_SYMBOLS.find((symbol) => this.text.startsWith(symbol, start));
-    const symbol = long ?? SHORT_SYMBOLS[code]!;
+    const symbol = longSymbolAt(this.text, start, code) ?? SHORT_SYMBOLS[code]!;
     return this.token("symbol", start, start + symbol.length, symbol, symbol);
   }
 
@@ -232,6 +258,11 @@ export class Lexer {
     const end = expansion.isIdentity ? to : Math.max(start, expansion.originalEnd(to));
     return { kind, start, end, text, key, templated, startsLine, offset: from, length: to - from };
   }
+}
+
+function longSymbolAt(text: string, start: number, code: number): string | undefined {
+  for (const symbol of LONG_SYMBOLS) if (symbol.charCodeAt(0) === code && text.startsWith(symbol, start)) return symbol;
+  return undefined;
 }
 
 function decodeBytes(digits: string, prefix: string): string {

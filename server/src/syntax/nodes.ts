@@ -1,3 +1,4 @@
+import { NONE } from "../text/lists";
 import type { Span } from "../text/span";
 import type { Call, Expr, Literal, Query, Select, UnknownExpr } from "./query-tree";
 
@@ -43,7 +44,7 @@ export function childrenOf(expr: Expr): readonly Expr[] {
     case "aliased":
       return [expr.expr];
     default:
-      return [];
+      return NONE;
   }
 }
 

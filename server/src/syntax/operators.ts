@@ -155,7 +155,7 @@ function parseRightSide(p: Parser, left: Expr, token: Token, name: string, level
   }
   const args = [left, parseAbove(p, level)];
   if (FLATTENED.has(name)) while (p.accept(token.key)) args.push(parseAbove(p, level));
-  if (/like$/i.test(name) && p.accept("ESCAPE")) args.push(parseOperand(p));
+  if (p.at("ESCAPE") && /like$/i.test(name) && p.advance()) args.push(parseOperand(p));
   return finish(p, name, token, args);
 }
 

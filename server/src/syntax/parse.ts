@@ -1,4 +1,5 @@
 import { Expansion } from "../text/expansion";
+import { NONE, trimmed } from "../text/lists";
 import type { Span } from "../text/span";
 import { LINE_STARTERS } from "./keywords";
 import { Lexer } from "./lexer";
@@ -41,7 +42,7 @@ export function parseScript(expansion: Expansion): Script {
     if (stopsEarly) lexer.seek(parser.token.offset, true);
     statements.push(toStatement(reading, read, stopsEarly));
   }
-  return { statements, comments: lexer.comments };
+  return { statements: trimmed(statements), comments: trimmed(lexer.comments) };
 }
 
 export function parseText(text: string): Script {
@@ -101,7 +102,7 @@ function readOnce(tokens: readonly Token[], read: StatementTokens, source: strin
 
 /** A placeholder may stand for a whole clause. Where one stops the parser, the statement is read again without it. */
 function readAroundPlaceholders(read: StatementTokens, source: string): Reading {
-  let reading = readOnce(read.tokens, read, source, []);
+  let reading = readOnce(read.tokens, read, source, NONE);
   while (reading.failure && reading.holes.length < MAX_DROPPED_PLACEHOLDERS) {
     const { tokens } = reading.parser;
     const failedAt = reading.failure.tokenIndex;
@@ -158,7 +159,7 @@ function toStatement(reading: Reading, read: StatementTokens, stopsEarly: boolea
 }
 
 function problemsOf({ parser, failure, holes }: Reading): readonly SyntaxProblem[] {
-  if (!failure || parser.problems.length > 0) return parser.problems;
+  if (!failure || parser.problems.length > 0) return trimmed(parser.problems);
   const { tokens } = parser;
   const mayBePlaceholder =
     holes.length > 0 || tokens.some((_, index) => index <= failure.tokenIndex && mayBeClause(tokens, index));

@@ -36,15 +36,15 @@ export class Parser {
   height = 0;
   private readonly end: Token;
   private speculating = 0;
-  private closers: Map<number, number> | undefined;
+  private closers: readonly number[] | undefined;
 
   constructor(
     readonly tokens: readonly Token[],
     readonly source: string,
     private readonly grammar: Grammar,
   ) {
-    const last = tokens.at(-1)!;
-    this.end = { ...last, kind: "end", start: last.end, text: "", key: "", templated: false, startsLine: false };
+    const { end, offset, length } = tokens[tokens.length - 1]!;
+    this.end = { kind: "end", start: end, end, text: "", key: "", templated: false, startsLine: false, offset, length };
     this.token = tokens[0]!;
   }
 
@@ -53,7 +53,7 @@ export class Parser {
   }
 
   get previous(): Token {
-    return this.tokens[this.index - 1] ?? this.token;
+    return this.index > 0 ? this.tokens[this.index - 1]! : this.token;
   }
 
   parseExpression(stopsAtIn = false): Expr {
@@ -65,7 +65,8 @@ export class Parser {
   }
 
   peek(distance = 1): Token {
-    return this.tokens[this.index + distance] ?? this.end;
+    const index = this.index + distance;
+    return index >= 0 && index < this.tokens.length ? this.tokens[index]! : this.end;
   }
 
   advance(): Token {
@@ -75,8 +76,10 @@ export class Parser {
   }
 
   moveTo(index: number): void {
-    this.index = Math.min(index, this.tokens.length);
-    this.token = this.tokens[index] ?? this.end;
+    const { tokens } = this;
+    const isInside = index < tokens.length;
+    this.index = isInside ? index : tokens.length;
+    this.token = isInside ? tokens[index]! : this.end;
   }
 
   at(first: string, second?: string, third?: string): boolean {
@@ -88,7 +91,7 @@ export class Parser {
   }
 
   accept(first: string, second?: string, third?: string): boolean {
-    if (!this.at(first, second, third)) return false;
+    if (this.token.key !== first || !this.at(first, second, third)) return false;
     this.moveTo(this.index + (third ? 3 : second ? 2 : 1));
     return true;
   }
@@ -149,32 +152,23 @@ export class Parser {
   list<T>(parseItem: (parser: Parser) => T): T[] {
     const items = [parseItem(this)];
     while (this.accept(",")) items.push(parseItem(this));
-    return items;
+    return items.length > 1 ? items.slice() : items;
   }
 
   /** `(a, b)`, or `()`. */
   parenthesized<T>(parseItem: (parser: Parser) => T, allowsTrailingComma = false): T[] {
     this.expect("(");
-    const items: T[] = [];
-    if (this.accept(")")) return items;
-    do items.push(parseItem(this));
-    while (this.accept(",") && !(allowsTrailingComma && this.at(")")));
+    if (this.accept(")")) return [];
+    const items = [parseItem(this)];
+    while (this.accept(",") && !(allowsTrailingComma && this.at(")"))) items.push(parseItem(this));
     if (!this.accept(")")) this.expected("`,` or `)`");
-    return items;
+    return items.length > 1 ? items.slice() : items;
   }
 
   /** The distance from here to the parenthesis that closes the one at `distance`, or to the end. */
   closerOf(distance: number): number {
-    if (!this.closers) {
-      const closers = new Map<number, number>();
-      const open: number[] = [];
-      this.tokens.forEach(({ key }, index) => {
-        if (key === "(") open.push(index);
-        else if (key === ")" && open.length > 0) closers.set(open.pop()!, index);
-      });
-      this.closers = closers;
-    }
-    return (this.closers.get(this.index + distance) ?? this.tokens.length) - this.index;
+    const closer = (this.closers ??= closersIn(this.tokens))[this.index + distance] ?? this.tokens.length;
+    return closer - this.index;
   }
 
   /** Skips to a token for which `stops` holds, outside any brackets that open on the way. */
@@ -251,6 +245,18 @@ export class Parser {
       return undefined;
     }
   }
+}
+
+/** For each opening parenthesis, the index of its closing one. Any other token has the end. */
+function closersIn(tokens: readonly Token[]): number[] {
+  const closers = tokens.map(() => tokens.length);
+  const open: number[] = [];
+  for (let index = 0; index < tokens.length; index++) {
+    const { key } = tokens[index]!;
+    if (key === "(") open.push(index);
+    else if (key === ")" && open.length > 0) closers[open.pop()!] = index;
+  }
+  return closers;
 }
 
 function describe({ kind, text }: Token): string {

@@ -1,3 +1,4 @@
+import { NONE, trimmed } from "../text/lists";
 import type { Span } from "../text/span";
 import { parseWindow } from "./calls";
 import { atArrayJoin, atClauseStart, parseArrayJoin, parseFrom } from "./from-clause";
@@ -58,23 +59,23 @@ function parseSelect(p: Parser): Select {
   const where = parseClause(p, "WHERE");
   const groupBy = parseGroupBy(p);
   const having = parseClause(p, "HAVING");
-  const windows = p.accept("WINDOW") ? p.list(parseNamedWindow) : [];
+  const windows = p.accept("WINDOW") ? p.list(parseNamedWindow) : NONE;
   const qualify = parseClause(p, "QUALIFY");
   const orderBy = p.at("ORDER") ? p.recover(parseOrderBy, atClauseStart) : undefined;
   const { limitBy = distinctOn, limit = top } = parseLimits(p);
-  const settings = p.accept("SETTINGS") ? parseSettings(p) : [];
+  const settings = p.accept("SETTINGS") ? parseSettings(p) : NONE;
   const end = p.endFrom(start);
   // prettier-ignore
   return {
-    kind: "select", start, end, keyword, recursive, ctes, withItems, distinct, items, from,
+    kind: "select", start, end, keyword, recursive, ctes, withItems, distinct, items: trimmed(items), from: trimmed(from),
     prewhere, where, groupBy, having, windows, qualify, orderBy, limitBy, limit, settings,
   };
 }
 
 export function parseWith(p: Parser): Pick<Select, "recursive" | "ctes" | "withItems"> {
+  if (!p.accept("WITH")) return { recursive: false, ctes: NONE, withItems: NONE };
   const ctes: Cte[] = [];
   const withItems: Expr[] = [];
-  if (!p.accept("WITH")) return { recursive: false, ctes, withItems };
   const recursive = p.peek().kind !== "symbol" && p.peek().key !== "AS" && p.accept("RECURSIVE");
   do {
     if (atCte(p)) ctes.push(parseCte(p));
@@ -119,8 +120,9 @@ function parseQuantifiers(p: Parser): { distinct?: Span; distinctOn?: ListClause
 function parseSelectList(p: Parser): Expr[] {
   const items: Expr[] = [];
   do {
-    const gap = { start: p.previous.end, end: p.token.start };
-    items.push(p.recover(parseListedItem, atItemEnd) ?? unknown({ ...gap, end: Math.max(gap.end, p.previous.end) }));
+    const start = p.previous.end;
+    const next = p.token.start;
+    items.push(p.recover(parseListedItem, atItemEnd) ?? unknown({ start, end: Math.max(next, p.previous.end) }));
   } while (p.accept(",") && !p.atEnd && !(p.at("FROM") && opensClause(p)));
   if (p.previous.key === "," && items.at(-1)?.kind === "aliased" && p.peek(-2).key !== ")") {
     p.report(p.previous, "ClickHouse does not accept a last comma after an alias. Remove it.");

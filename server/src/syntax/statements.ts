@@ -1,7 +1,7 @@
 import { nearMisses } from "../text/spelling";
 import { parseAlter, parseLightweightMutation } from "./alter";
 import { parseCall } from "./calls";
-import { parseCreate } from "./create";
+import { OBJECTS, parseCreate } from "./create";
 import { parseOnCluster } from "./definitions";
 import { parseExpression, parseSettings, startsQuery } from "./items";
 import { literal } from "./nodes";
@@ -21,7 +21,6 @@ const SKIPPED_OBJECTS = keywords(`
   LANGUAGE ARGUMENTS
 `);
 const PROFILE_OBJECTS = keywords("USER ROLE SETTINGS PROFILE");
-const OBJECTS = keywords("TABLE VIEW DICTIONARY DATABASE FUNCTION");
 const AFTER_INSERT_TABLE = keywords("( . VALUES FORMAT SELECT SETTINGS WITH");
 const COMMON_VERBS = ["CREATE", "ALTER", "DROP", "SELECT", "INSERT", "RENAME", "EXCHANGE", "TRUNCATE", "OPTIMIZE"];
 

@@ -19,12 +19,16 @@ export function parseType(p: Parser): TypeNode {
   if (!isName(token) || NOT_A_TYPE.has(token.key)) p.expected("a type");
   p.enter();
   let name = p.advance().text;
-  const secondWords = SECOND_WORDS.get(token.key);
+  const secondWords = p.token.kind === "word" ? SECOND_WORDS.get(token.key) : undefined;
   while (secondWords?.has(p.token.key)) name += ` ${p.advance().text}`;
-  const args = p.at("(") ? p.parenthesized(() => parseTypeArgument(p, token.key), true) : undefined;
-  if (SIGNS.has(p.token.key) && token.key.includes("INT")) name += ` ${p.advance().text}`;
+  const args = p.at("(") ? parseTypeArguments(p, token.key) : undefined;
+  if (p.token.kind === "word" && SIGNS.has(p.token.key) && token.key.includes("INT")) name += ` ${p.advance().text}`;
   p.depth--;
   return { kind: "type", start: token.start, end: p.endFrom(token.start), name, args, templated: token.templated };
+}
+
+function parseTypeArguments(p: Parser, family: string): TypeNode["args"] {
+  return p.parenthesized(() => parseTypeArgument(p, family), true);
 }
 
 function parseTypeArgument(p: Parser, family: string): TypeNode | TypeField | Expr {

@@ -5,23 +5,29 @@ export interface Word {
   readonly isAscii: boolean;
 }
 
-const SLOTS = 1 << 14;
+const SLOTS = 1 << 12;
+const LONGEST_KEYWORD = 16;
 const recentWords = Array.from<Word | undefined>({ length: SLOTS });
+
+/** FNV-1a, from 0, a character at a time. */
+export function extendHash(hash: number, code: number): number {
+  return Math.imul(hash ^ code, 0x01000193);
+}
 
 /** The word between two offsets. Most are met again and again, and are found by `hash` without cutting a string. */
 export function wordAt(text: string, start: number, end: number, hash: number): Word {
-  const slot = (hash ^ (hash >>> 14)) & (SLOTS - 1);
+  const slot = (hash ^ (hash >>> 16)) & (SLOTS - 1);
   const recent = recentWords[slot];
-  if (recent?.text.length === end - start && isSpelledAt(recent.text, text, start)) return recent;
-  const written = text.slice(start, end);
+  if (recent !== undefined && recent.text.length === end - start && isSpelledAt(recent.text, text, start))
+    return recent;
+  return (recentWords[slot] = newWord(text.slice(start, end)));
+}
+
+function newWord(written: string): Word {
   const key = written.toUpperCase();
   // Only the key of a keyword is compared often.
-  const mayBeKeyword = written.length <= 16;
-  return (recentWords[slot] = {
-    text: intern(written),
-    key: mayBeKeyword ? intern(key) : key,
-    isAscii: /^[\w$]*$/.test(written),
-  });
+  const mayBeKeyword = written.length <= LONGEST_KEYWORD;
+  return { text: intern(written), key: mayBeKeyword ? intern(key) : key, isAscii: /^[\w$]*$/.test(written) };
 }
 
 function isSpelledAt(word: string, text: string, start: number): boolean {

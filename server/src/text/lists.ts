@@ -4,3 +4,11 @@ export function flatMap<T, U>(items: readonly T[], map: (item: T) => readonly U[
   for (const item of items) for (const mapped of map(item)) result.push(mapped);
   return result;
 }
+
+/** The one empty list, for the many fields of the model that hold nothing. */
+export const NONE: readonly never[] = [];
+
+/** A list to keep for long. One that grew by `push` has room for at least 17 items, and a copy has none to spare. */
+export function trimmed<T>(items: readonly T[]): readonly T[] {
+  return items.length === 0 ? NONE : items.slice();
+}

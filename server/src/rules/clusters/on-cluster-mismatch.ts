@@ -68,6 +68,7 @@ SELECT day, count() AS total FROM pings GROUP BY day;`,
       }
     }
   },
+  statements: ["drop", "alter", "rename"],
   *step(step, schema) {
     const { statement } = step;
     if (statement.kind !== "drop" && statement.kind !== "alter" && statement.kind !== "rename") return;

@@ -28,6 +28,7 @@ SELECT day, countIf(status = 'bounced') AS bounced, count() AS sent FROM mail_lo
     },
     ignoreWhen: "The values are meant to change places. Alias them with the names of the columns that they go to.",
   },
+  statements: ["insert"],
   *step(step, schema) {
     const { statement } = step;
     const model = schema.flow.queryOf(step);

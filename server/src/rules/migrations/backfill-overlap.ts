@@ -48,6 +48,7 @@ INSERT INTO rides VALUES ('2025-05-31', 4), ('2025-06-01', 7);`,
     },
     ignoreWhen: "Inserts into the source are stopped from before the view is created until the backfill has ended.",
   },
+  statements: ["insert"],
   *step(step, schema) {
     const query = schema.flow.queryOf(step);
     const object = step.touches[0]?.object;

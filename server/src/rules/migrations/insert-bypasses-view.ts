@@ -30,6 +30,7 @@ INSERT INTO trips_import VALUES ('2025-01-05', 12), ('2025-01-06', 30);`,
     },
     ignoreWhen: "The target already accounts for these rows.",
   },
+  statements: ["insert", "alter", "create-table", "rename"],
   *step(step, schema) {
     if (step.group.role === "model" || (step.touches.length === 0 && step.statement.kind === "create-view")) return;
     const arrivals = [

@@ -28,6 +28,7 @@ INSERT INTO takings (day, total) SELECT day, sum(gross - tax) FROM bills WHERE d
     },
     ignoreWhen: "The change is meant to apply from now on.",
   },
+  statements: ["create-view", "alter"],
   *step(step, schema) {
     const version = incrementalVersionOf(step, schema);
     const earlier = version && predecessorOf(version, schema);

@@ -37,6 +37,7 @@ ALTER TABLE like_counts DELETE WHERE post = 2;`,
     },
     ignoreWhen: "The target is meant to outlive the rows that it was computed from.",
   },
+  statements: ["alter", "drop"],
   *step(step, schema) {
     if (step.group.role === "model") return;
     for (const touch of step.touches) {

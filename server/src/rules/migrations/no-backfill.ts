@@ -37,6 +37,7 @@ INSERT INTO sales_daily (day, total) SELECT day, sum(cents) FROM sales WHERE day
     },
     ignoreWhen: "Only new rows matter, or the history is loaded by a job outside these files.",
   },
+  statements: ["create-table", "create-view"],
   *step(step, schema) {
     if (step.statement.kind === "create-table" && step.group.role !== "model")
       return yield* emptiedTarget(step, schema);

@@ -26,6 +26,7 @@ INSERT INTO scans_daily (day, total) SELECT day, count() FROM scans WHERE day < 
     },
     ignoreWhen: "Nothing inserts into the source while the statement runs.",
   },
+  statements: ["create-view"],
   *step(step, schema) {
     const { statement } = step;
     const read = incrementalVersionOf(step, schema)?.atBirth.source;

@@ -26,6 +26,7 @@ INSERT INTO tips_daily (day, total) SELECT day, sum(cents) FROM tips WHERE day <
     },
     ignoreWhen: "The server is 26.8 or later. Set `clickhouseVersion` in `chmv.json`, and the rule is silent.",
   },
+  statements: ["create-view"],
   *step(step, schema) {
     const { statement } = step;
     if (statement.kind !== "create-view" || !statement.populate || !statement.to || step.group.role === "model") return;

@@ -33,6 +33,7 @@ CREATE TABLE revenue (day Date, total UInt64) ENGINE = SummingMergeTree ORDER BY
     },
     ignoreWhen: "A program creates the table before this statement runs.",
   },
+  statements: ["create-view", "alter", "insert", "drop"],
   *step(step, schema) {
     if (step.group.role === "model" || step.statement.broken) return;
     const version = schema.flow.versionBegunBy(step);

@@ -43,6 +43,7 @@ INSERT INTO signups VALUES (1, 'Free'), (2, 'pro');`,
     },
     ignoreWhen: "Inserts are stopped while the migration runs, or the rows of the gap are meant to skip the view.",
   },
+  statements: ["create-view", "restore"],
   *step(step, schema) {
     const version = incrementalVersionOf(step, schema);
     const finding = version && checkCreation(version, schema);

@@ -87,6 +87,7 @@ SELECT branch, count() AS total FROM app.loans GROUP BY branch;`,
       };
     }
   },
+  statements: ["alter"],
   *step(step) {
     for (const refresh of appendChanges(step)) {
       if (!refresh.append)

@@ -55,6 +55,7 @@ SELECT runner, total FROM app.counts ORDER BY total DESC LIMIT 3;`,
         message: `ClickHouse ${printVersion(schema.server.version)} refuses DEPENDS ON with REFRESH AFTER. Use REFRESH EVERY.`,
       };
   },
+  statements: ["alter"],
   *step({ touches }) {
     for (const { action, object } of touches) {
       if (action?.kind !== "modify-refresh" || object?.kind !== "materialized-view" || object.refresh) continue;

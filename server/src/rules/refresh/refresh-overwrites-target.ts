@@ -43,6 +43,7 @@ SELECT day, count() AS total FROM app.signups WHERE day >= yesterday() GROUP BY 
       refusal(model, target, schema) ?? (model.tense === "current" ? loss(model, target, schema) : undefined);
     if (finding) yield { at: locate(view.refreshOrigin.file.path, view.refresh), ...finding };
   },
+  statements: ["alter"],
   *step(step) {
     for (const { append } of appendChanges(step)) {
       if (append)

@@ -56,6 +56,7 @@ CREATE MATERIALIZED VIEW income_mv TO income AS SELECT plan, sum(cents) AS total
       };
     }
   },
+  statements: ["set", "insert"],
   *step(step, schema) {
     const setting = findSetting(settingsOf(step.statement), IN_VIEWS);
     if (!setting || switchOf(setting) !== false) return;

@@ -31,6 +31,7 @@ INSERT INTO votes VALUES (1);`,
     },
     ignoreWhen: "The file is a test that needs separate blocks, or a few seed rows.",
   },
+  statements: ["insert"],
   *step(step, { flow }) {
     const touch = step.touches[0];
     if (touch?.object?.kind !== "table" || !insertsOneRow(step)) return;
