@@ -4,7 +4,7 @@ import type { Column, Table } from "./objects";
 
 /** What becomes of a column when rows with equal sorting keys are merged into one. */
 export type MergeEffect =
-  /** Rows are never merged into one. */
+  /** Each row keeps its own value. */
   | "kept"
   /** The rows agree on it. */
   | "key"
@@ -19,7 +19,13 @@ export type MergeEffect =
   | "replaced"
   | "unknown";
 
+/** In a table that folds no rows, a total is still `summed` or `combined`: by its readers alone. */
 export function mergeEffectOf(table: Table, column: Column): MergeEffect {
+  const effect = effectOfFolding(table, column);
+  return (effect === "arbitrary" || effect === "inside-key") && foldsNoRows(table) ? "kept" : effect;
+}
+
+function effectOfFolding(table: Table, column: Column): MergeEffect {
   const { engine, sortingKey, partitionKey } = table;
   if (engine.family === "plain") return "kept";
   if (!sortingKey || !engine.isMergeTree || engine.family === "unknown") return "unknown";
@@ -38,7 +44,11 @@ export function mergeEffectOf(table: Table, column: Column): MergeEffect {
   return ["integer", "float", "decimal", "bool"].includes(bareType(column.type).kind) ? "summed" : "arbitrary";
 }
 
-/** With `ORDER BY tuple()` a Summing or an Aggregating table folds no rows, not even under FINAL. */
+/** With `ORDER BY tuple()` these engines fold no rows, not even under FINAL. Replacing and Collapsing do. */
+export function foldsNoRows(table: Table): boolean {
+  return hasEmptyKey(table) && /^(summing|aggregating|coalescing)$/.test(table.engine.family);
+}
+
 export function hasEmptyKey({ sortingKey }: Table): boolean {
   return sortingKey?.exprs.length === 0 && sortingKey.columns.size === 0;
 }

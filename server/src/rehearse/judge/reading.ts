@@ -11,7 +11,7 @@ import { leftmostPath } from "../../resolve/walk";
 import { foldOf } from "../../rules/folds";
 import { describesKey, isAggregatedAgain } from "../../rules/intent";
 import { grainOf } from "../../rules/rounding";
-import { hasEmptyKey, type MergeEffect, mergeEffectOf } from "../../schema/merging";
+import { foldsNoRows, type MergeEffect, mergeEffectOf } from "../../schema/merging";
 import type { Column, Table } from "../../schema/objects";
 import { namesAColumn, readsClockOrChance } from "../local/defaults";
 import { localEngineOf } from "../local/tables";
@@ -38,13 +38,8 @@ export interface Written {
 /** `unseen` is for a target that hands rows on, or whose engine cannot run here. */
 export function familyOf(table: Table): EngineFamily | "unseen" {
   const { family, isMergeTree } = table.engine;
-  if (family === "plain" || foldsNothing(table)) return "plain";
+  if (family === "plain" || foldsNoRows(table)) return "plain";
   return isMergeTree && localEngineOf(table) ? family : "unseen";
-}
-
-/** With `ORDER BY tuple()`, ClickHouse adds no rows up, so the table is a grand total that its readers finish. */
-function foldsNothing(table: Table): boolean {
-  return /^(summing|aggregating)$/.test(table.engine.family) && hasEmptyKey(table);
 }
 
 /** Whether a reader takes the column's value as the name of a group. */
@@ -112,7 +107,7 @@ export function leavesAddingUpToReaders(
     ({ column, fold }) =>
       column.type.kind !== "state" && (fold.kind === "unknown" || (fold.kind === "simple" && fold.by === "sum")),
   );
-  return (measures.length > 0 && !hasSums) || foldsNothing(table) || isAggregatedAgain(table, schema);
+  return (measures.length > 0 && !hasSums) || foldsNoRows(table) || isAggregatedAgain(table, schema);
 }
 
 export function regrouped({ output, column }: Written): string | undefined {

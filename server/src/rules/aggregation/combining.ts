@@ -2,7 +2,7 @@ import { isAtLeast, SINCE } from "../../dialect/versions";
 import type { Schema } from "../../graph/analyze";
 import type { Feed } from "../../graph/model";
 import type { Output } from "../../resolve/model";
-import { mergeEffectOf, type MergeEffect } from "../../schema/merging";
+import { foldsNoRows, mergeEffectOf, type MergeEffect } from "../../schema/merging";
 import type { Column, Table } from "../../schema/objects";
 import { switchOf } from "../../schema/settings";
 import { flatMap } from "../../text/lists";
@@ -53,9 +53,8 @@ const storedBy = rememberLast((feed: Feed): StoredOutput[] => {
       return [];
     const fold = foldOf(output.value);
     const isWhole = "call" in fold && !isOfBlock(feed, fold);
-    return [
-      { output, table, column, effect: mergeEffectOf(table, column), fold: isWhole ? { kind: "unknown" } : fold },
-    ];
+    const effect = foldsNoRows(table) ? "kept" : mergeEffectOf(table, column);
+    return [{ output, table, column, effect, fold: isWhole ? { kind: "unknown" } : fold }];
   });
 });
 

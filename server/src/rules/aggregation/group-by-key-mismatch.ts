@@ -4,7 +4,6 @@ import type { Schema } from "../../graph/analyze";
 import type { Feed } from "../../graph/model";
 import type { Output } from "../../resolve/model";
 import { signatureOf } from "../../resolve/walk";
-import { hasEmptyKey } from "../../schema/merging";
 import { locate } from "../../text/span";
 import { isAggregate } from "../grouping";
 import { describesKey } from "../intent";
@@ -41,7 +40,6 @@ CREATE MATERIALIZED VIEW takings_mv TO takings AS SELECT day, currency, sum(cent
     const { storage } = feed;
     const family = storage?.engine.family;
     if (!storage || (family !== "summing" && family !== "aggregating" && family !== "replacing")) return;
-    if (family !== "replacing" && hasEmptyKey(storage)) return;
     const groups = groupingSelectOf(feed) !== undefined;
     const refused = refusedColumns(storage, schema);
     const lost = storedOutputs(feed, schema).filter(

@@ -1,4 +1,4 @@
-import { mergeEffectOf } from "../../schema/merging";
+import { foldsNoRows, mergeEffectOf } from "../../schema/merging";
 import type { Table } from "../../schema/objects";
 import { visit, withoutAlias } from "../../syntax/nodes";
 import type { Expr } from "../../syntax/query-tree";
@@ -31,7 +31,7 @@ CREATE MATERIALIZED VIEW latency_mv TO latency AS SELECT region, avgState(rtt) A
     ignoreWhen: "All rows of a key always arrive in one insert, or no counted value can appear in two.",
   },
   *table({ table, tense }, { flow }) {
-    if (table.engine.family !== "summing" || tense !== "current") return;
+    if (table.engine.family !== "summing" || tense !== "current" || foldsNoRows(table)) return;
     const feeds = flow.feedersOf(table).flatMap(({ feed }) => (feed && writesRepeatedly(feed) ? [feed] : []));
     for (const column of table.columns.byName.values()) {
       const { kind, expr } = column.default ?? {};

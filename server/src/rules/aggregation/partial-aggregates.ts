@@ -3,7 +3,7 @@ import { bareType } from "../../dialect/types";
 import type { Schema } from "../../graph/analyze";
 import type { Feed } from "../../graph/model";
 import type { ResolvedSelect } from "../../resolve/model";
-import { hasEmptyKey } from "../../schema/merging";
+import { foldsNoRows, hasEmptyKey } from "../../schema/merging";
 import type { Table } from "../../schema/objects";
 import { withoutAlias } from "../../syntax/nodes";
 import { outputLabel } from "../feed-wording";
@@ -37,7 +37,7 @@ CREATE MATERIALIZED VIEW distances_mv TO distances AS SELECT day, sum(meters) AS
   *feed(feed, schema) {
     const { storage } = feed;
     const select = feed.writer === "view" && feed.tense === "current" ? groupingSelectOf(feed) : undefined;
-    const family = storage?.engine.family;
+    const family = storage && foldsNoRows(storage) ? "plain" : storage?.engine.family;
     if (
       !select ||
       !storage ||
@@ -76,6 +76,8 @@ function ofPlain(
     };
   }
   if (
+    // A grand total, whose readers `unmerged-read` checks.
+    foldsNoRows(table) ||
     isAggregatedAgain(table, schema) ||
     stored.length === 0 ||
     (measures.length > 0 && measures.every(({ fold }) => fold.kind === "unknown"))

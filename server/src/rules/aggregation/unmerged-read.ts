@@ -4,7 +4,7 @@ import type { Schema } from "../../graph/analyze";
 import type { QueryModel } from "../../graph/model";
 import type { CallValue, ColumnValue, Relation, ResolvedSelect, Value } from "../../resolve/model";
 import { conjunctsOf, inputsOf, leftmostRelation, underlying } from "../../resolve/walk";
-import { hasEmptyKey, mergeEffectOf } from "../../schema/merging";
+import { foldsNoRows, mergeEffectOf } from "../../schema/merging";
 import { isSameObject, type Table } from "../../schema/objects";
 import { isSwitchedOn, switchOf } from "../../schema/settings";
 import { insert, keywords } from "../edits";
@@ -190,10 +190,10 @@ function describe(query: QueryModel, { item, read }: Relation, table: Table, { e
     message: `${named(table)} holds a row for each insert until its parts merge, so ${effect}.`,
     help: isReplacing
       ? "Read with FINAL, or pick the latest row with `argMax`."
-      : `Aggregate by the key first${hasEmptyKey(table) ? "" : ", or read with FINAL"}.`,
+      : `Aggregate by the key first${foldsNoRows(table) ? "" : ", or read with FINAL"}.`,
     related: [{ location: table.engine.location, message: `${named(table)} is a ${table.engine.name}.` }],
     fixes: () =>
-      !isReplacing && hasEmptyKey(table)
+      foldsNoRows(table)
         ? []
         : [queryFix(query, "Read with FINAL", "unsafe", [insert(file, end, ` ${keywords(file, statement, "FINAL")}`)])],
   };
