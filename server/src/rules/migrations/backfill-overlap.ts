@@ -22,7 +22,7 @@ import { textAt } from "../edits";
 import { defineRule, type Finding } from "../rule";
 import { relatedStep, relatedView, subjectSpan } from "../statements";
 import { code, named } from "../wording";
-import { showsOverlap } from "./overlap-harm";
+import { showsOverlap } from "../repeats";
 import { predecessorOf, resolutionAt, viewsRunBy } from "./succession";
 
 export const backfillOverlap = defineRule({

@@ -12,7 +12,7 @@ import { replace, textAt } from "../edits";
 import { defineRule, type Finding } from "../rule";
 import { relatedView } from "../statements";
 import { listOf, named } from "../wording";
-import { showsOverlap } from "./overlap-harm";
+import { showsOverlap } from "../repeats";
 import { columnsNeeded, resolutionAt, viewsRunBy } from "./succession";
 
 export const mutationNotPropagated = defineRule({

@@ -6,7 +6,7 @@ import { databaseEngineOf } from "../clusters/databases";
 import { replace, textAt } from "../edits";
 import { defineRule, type Fix } from "../rule";
 import { drivingSelects, firstReadOf, readsOwnTarget, targetName } from "../triggers/block";
-import { keepsRepeats } from "../triggers/repeats";
+import { keepsRepeats } from "../repeats";
 import { findClock } from "../volatility";
 import { code } from "../wording";
 import { appendChanges } from "./append-changes";

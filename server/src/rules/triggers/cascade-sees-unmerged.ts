@@ -11,7 +11,7 @@ import { defineRule, type Finding } from "../rule";
 import { code } from "../wording";
 import { blockSelects, isSource, sourceName, targetName } from "./block";
 import { comparisonOf, isPresenceTest, numberOf } from "./comparisons";
-import { addsUp, countsRepeats } from "./repeats";
+import { addsUp, countsRepeats } from "../repeats";
 
 const READ_MERGED = "Compute it in a plain or refreshable view that reads the table with FINAL.";
 

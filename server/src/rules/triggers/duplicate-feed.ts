@@ -10,7 +10,7 @@ import { drivingSelects, sourceName, targetName } from "./block";
 import { canAllHold, comparisonOf } from "./comparisons";
 import { chainOf, measureOf, rootsOf, writtenValue, type Chain } from "./lineage";
 import { perView } from "./per-view";
-import { addsUp, keepsRepeats } from "./repeats";
+import { addsUp, keepsRepeats } from "../repeats";
 
 export const duplicateFeed = defineRule({
   name: "duplicate-feed",

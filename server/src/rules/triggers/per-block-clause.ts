@@ -10,7 +10,7 @@ import { textAt } from "../edits";
 import { defineRule, type Finding } from "../rule";
 import { blockSelects, drivingSelects, quoted, readsOwnTarget, sourceName, targetName } from "./block";
 import { refusedClauses } from "./refused-clauses";
-import { countsRepeats, keepsRepeats } from "./repeats";
+import { countsRepeats, keepsRepeats } from "../repeats";
 import { blockThresholds } from "./thresholds";
 
 const WHOLE_TABLE = "For a result over the whole table, use a plain view or a refreshable one (`REFRESH EVERY …`).";

@@ -6,7 +6,7 @@ import { insert, keywords, textAt } from "../edits";
 import { defineRule, type Fix } from "../rule";
 import { named } from "../wording";
 import { sourceName, targetName } from "./block";
-import { keepsRepeats } from "./repeats";
+import { keepsRepeats } from "../repeats";
 import { settingsOf } from "./statement-settings";
 
 const PLAIN_WINDOW = "non_replicated_deduplication_window";

@@ -1,0 +1,43 @@
+import { parseAggregateName, type AggregateName } from "../dialect/aggregates";
+import type { Feed } from "../graph/model";
+import type { CallValue, Value } from "../resolve/model";
+import { mergeEffectOf } from "../schema/merging";
+import type { Column, Table } from "../schema/objects";
+
+const COUNTS_REPEATS =
+  /^(count|sum|avg|quantile|stddev|var|covar|corr|skew|kurt|topK|approx_top|anyHeavy|histogram|entropy|groupConcat|groupBit(map)?Xor|groupArray(?!Intersect|InsertAt))/;
+
+/** Whether an aggregate's result is known to change when a row comes twice. */
+export function isHarmedByRepeats(name: AggregateName | undefined): boolean {
+  return name !== undefined && COUNTS_REPEATS.test(name.base) && !name.combinators.includes("Distinct");
+}
+
+export function countsRepeats(value: Value): value is CallValue {
+  return value.kind === "call" && value.role === "aggregate" && isHarmedByRepeats(value.aggregate);
+}
+
+/** Whether merges add a column up, so that a row written twice counts twice. */
+export function addsUp(table: Table, column: Column): boolean {
+  const effect = mergeEffectOf(table, column);
+  if (effect !== "combined") return effect === "summed";
+  return !("function" in column.type) || isHarmedByRepeats(parseAggregateName(column.type.function));
+}
+
+/** Whether rows that a view writes twice stay visible in its target for good. */
+export function keepsRepeats(feed: Feed | undefined): boolean {
+  const storage = feed?.storage;
+  if (!storage) return false;
+  return storage.engine.family === "plain" || feed.links.some(({ column }) => column && addsUp(storage, column));
+}
+
+/** Whether a row that two feeds both write changes what a reader of the table gets. */
+export function showsOverlap(table: Table, feeds: readonly (Feed | undefined)[]): boolean {
+  const { family } = table.engine;
+  if (family === "plain" || family === "collapsing") return true;
+  if (family !== "summing" && family !== "aggregating") return false;
+  const fills = (feed: Feed | undefined, { name }: Column): boolean =>
+    !feed || feed.links.some(({ column, output }) => column?.name === name && !output.value.isConstant);
+  return [...table.columns.byName.values()].some(
+    (column) => addsUp(table, column) && feeds.every((feed) => fills(feed, column)),
+  );
+}
