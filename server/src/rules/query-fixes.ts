@@ -10,6 +10,7 @@ import { editedSlice, type FileEdit } from "../text/edits";
 import { contains } from "../text/span";
 import { gapBefore, insert, keywords, replace, textAt } from "./edits";
 import type { Fix } from "./rule";
+import { onCluster, restatingHead } from "./statements";
 import { code } from "./wording";
 
 /** Edits to a statement's query. A view's can also be made with MODIFY QUERY in a new migration. */
@@ -19,10 +20,10 @@ export function queryFix(
   safety: Fix["safety"],
   edits: readonly FileEdit[] | undefined,
 ): Fix | undefined {
-  return edits && { title, safety, edits, asMigration: modifyQuery(subject, edits) };
+  return edits && { title, safety, edits, asMigration: restatedQuery(subject, edits) };
 }
 
-export function modifyQuery({ step, tense }: Subject, edits: readonly FileEdit[]): string | undefined {
+export function restatedQuery({ step, tense }: Subject, edits: readonly FileEdit[]): string | undefined {
   // Restating a query that a later statement has replaced would bring it back.
   if (tense === "past") return undefined;
   const { statement, file } = step;
@@ -32,15 +33,14 @@ export function modifyQuery({ step, tense }: Subject, edits: readonly FileEdit[]
   else return undefined;
   if (!query || step.group.role === "model") return undefined;
   if (!edits.every((edit) => edit.path === file.path && contains(query, edit))) return undefined;
-  const cluster = statement.cluster ? ` ${textAt(file, statement.cluster)}` : "";
-  return `ALTER TABLE ${textAt(file, statement.name)}${cluster} MODIFY QUERY\n${editedSlice(file.text, query, edits)};`;
+  return `${restatingHead(statement.name, step)}\n${editedSlice(file.text, query, edits)};`;
 }
 
 /** The start of an ALTER, with the name and the cluster spelled as in the table's CREATE. */
-export function alterTable({ origin: { file, statement }, name }: Table): string | undefined {
-  if (statement.kind !== "create-table" || statement.name.name.text !== name.object) return undefined;
-  const cluster = statement.cluster ? ` ${textAt(file, statement.cluster)}` : "";
-  return `ALTER TABLE ${textAt(file, statement.name)}${cluster}`;
+export function alterTable(table: Table): string | undefined {
+  const { file, statement } = table.origin;
+  if (statement.kind !== "create-table" || statement.name.name.text !== table.name.object) return undefined;
+  return `ALTER TABLE ${textAt(file, statement.name)}${onCluster(table)}`;
 }
 
 export function retypeEdit({ typeLocation }: Column, type: DataType): FileEdit | undefined {

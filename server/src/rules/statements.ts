@@ -42,7 +42,11 @@ export function appendStatement({ file, statement }: Origin, sql: string): FileE
   return insert(file, terminatorEnd ?? end, `${terminatorEnd === undefined ? ";" : ""}\n${sql}`);
 }
 
-export function onCluster({ origin: { file, statement } }: SchemaObject): string {
+export function onCluster({ origin }: SchemaObject): string {
+  return clusterClause(origin);
+}
+
+function clusterClause({ file, statement }: Origin): string {
   return "cluster" in statement && statement.cluster ? ` ${textAt(file, statement.cluster)}` : "";
 }
 
@@ -55,18 +59,26 @@ export function writtenName({ name, origin }: SchemaObject): string {
 /** A statement that gives a view its own query again, after `edits` to that query's text. */
 export function modifyQuery(view: MaterializedView, edits: readonly TextEdit[], beside: Origin): string {
   const query = editedSlice(view.queryOrigin.file.text, view.query, edits);
-  const spell = (words: string): string => keywords(beside.file, beside.statement, words);
-  return `${spell("ALTER TABLE")} ${writtenName(view)}${onCluster(view)} ${spell("MODIFY QUERY")}\n${query};`;
+  return `${modifyQueryHead(writtenName(view) + onCluster(view), beside)}\n${query};`;
+}
+
+/** The start of a MODIFY QUERY of the view that a statement names. */
+export function restatingHead(name: Span, origin: Origin): string {
+  return modifyQueryHead(textAt(origin.file, name) + clusterClause(origin), origin);
+}
+
+function modifyQueryHead(view: string, { file, statement }: Origin): string {
+  return `${keywords(file, statement, "ALTER TABLE")} ${view} ${keywords(file, statement, "MODIFY QUERY")}`;
 }
 
 /** Makes a view's CREATE a MODIFY QUERY, with `gap` before the query. `head` is the text that now precedes it. */
 export function asModifyQuery(
-  { name, cluster, query }: CreateView,
-  { file, statement }: Origin,
+  { name, query }: CreateView,
+  origin: Origin,
   gap: string,
 ): { readonly head: string; readonly edits: readonly FileEdit[] } {
-  const spell = (words: string): string => keywords(file, statement, words);
-  const head = `${spell("ALTER TABLE")} ${textAt(file, name)}${cluster ? ` ${textAt(file, cluster)}` : ""} ${spell("MODIFY QUERY")}${gap}`;
+  const { file, statement } = origin;
+  const head = restatingHead(name, origin) + gap;
   const edits = [replace(file, { start: statement.start, end: query.start }, head)];
   if (query.end < statement.end) edits.push(replace(file, { start: query.end, end: statement.end }, ""));
   return { head, edits };

@@ -12,7 +12,7 @@ import { switchOf } from "../../schema/settings";
 import { nearMisses } from "../../text/spelling";
 import { gapBefore, insert, replace } from "../edits";
 import { columnLabel, definitionOf, isCheckedAtCreate } from "../feed-wording";
-import { aliasEdit, alterTable, modifyQuery, queryFix, spell } from "../query-fixes";
+import { aliasEdit, alterTable, queryFix, restatedQuery, spell } from "../query-fixes";
 import type { Finding, Fix } from "../rule";
 import { code, named } from "../wording";
 
@@ -133,7 +133,7 @@ export function addColumnFix(feed: Feed, { name, type }: Output, safety: Fix["sa
     title: `Add ${code(name)} to ${named(target)}`,
     safety,
     edits: [insert(file, last.end, `,${gapBefore(file, last)}${spell(name, last.name.quote)} ${typeText}`)],
-    asMigration: alter && modifyQuery(feed, []) && `${alter} ADD COLUMN ${definition};`,
+    asMigration: alter && restatedQuery(feed, []) && `${alter} ADD COLUMN ${definition};`,
   };
 }
 
