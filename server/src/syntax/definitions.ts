@@ -235,12 +235,30 @@ export function parseRefresh(p: Parser): Refresh {
   const mode = p.accept("EVERY") ? "every" : p.accept("AFTER") ? "after" : undefined;
   if (!mode && !p.at("DEPENDS")) p.expected("EVERY or AFTER");
   const periodSeconds = mode && parsePeriod(p);
-  if (p.accept("OFFSET")) parsePeriod(p);
+  if (mode === "every" && p.at("OFFSET")) parseOffset(p, periodSeconds);
   if (p.accept("RANDOMIZE", "FOR")) parsePeriod(p);
   const dependsOn = p.accept("DEPENDS", "ON") ? p.list(() => p.objectName("a view's name")) : [];
   if (p.accept("SETTINGS")) parseSettings(p);
   const append = p.acceptSpan("APPEND");
   return { start, end: p.endFrom(start), mode, periodSeconds, dependsOn, append };
+}
+
+function parseOffset(p: Parser, period: number | undefined): void {
+  const { start } = p.advance();
+  const offset = parsePeriod(p);
+  if (offset === undefined || period === undefined || secondsOf(offset, 31, 366) < secondsOf(period, 28, 365)) return;
+  const months = period % MONTH === 0 ? " A month counts as 28 days." : "";
+  p.report(p.spanFrom(start), `OFFSET must be less than the period.${months}`);
+}
+
+const MONTH = TIME_UNITS.get("MONTH")!.seconds;
+
+/** ClickHouse compares the longest that an offset can be with the shortest that a period can be. */
+function secondsOf(interval: number, monthDays: number, yearDays: number): number {
+  const months = interval / MONTH;
+  return Number.isInteger(months)
+    ? (Math.floor(months / 12) * yearDays + (months % 12) * monthDays) * 86_400
+    : interval;
 }
 
 function parsePeriod(p: Parser): number | undefined {
