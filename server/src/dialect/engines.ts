@@ -1,3 +1,5 @@
+import { memoize } from "./memoize";
+
 export type EngineFamily =
   /** Keeps every row: MergeTree, the Log family, Memory. */
   | "plain"
@@ -38,6 +40,8 @@ const MERGE_TREES = new Map<string, EngineFamily>([
   ["Graphite", "graphite"],
 ]);
 
+const MERGE_TREE_FAMILIES = new Set(MERGE_TREES.values());
+
 const OTHERS = new Map<string, EngineFamily>(
   Object.entries({
     plain: "Memory Log TinyLog StripeLog",
@@ -55,6 +59,12 @@ const OTHERS = new Map<string, EngineFamily>(
 export const OTHER_ENGINE_NAMES: readonly string[] = [...OTHERS.keys()];
 
 export function classifyEngine(name: string, templated: boolean): EngineKind {
+  return templated ? readEngineName(name, true) : classifyPlainEngine(name);
+}
+
+const classifyPlainEngine = memoize((name) => readEngineName(name, false));
+
+function readEngineName(name: string, templated: boolean): EngineKind {
   const match = /^(.*?)(Replacing|Summing|Aggregating|(?:Versioned)?Collapsing|Coalescing|Graphite|)MergeTree$/.exec(
     name,
   );
@@ -73,5 +83,5 @@ export function classifyEngine(name: string, templated: boolean): EngineKind {
 
 /** Whether rows with equal sorting keys become one. */
 export function collapsesRows(family: EngineFamily): boolean {
-  return family !== "plain" && family !== "graphite" && [...MERGE_TREES.values()].includes(family);
+  return family !== "plain" && family !== "graphite" && MERGE_TREE_FAMILIES.has(family);
 }

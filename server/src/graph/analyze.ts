@@ -147,7 +147,7 @@ function collectTables(
   stepsByStatement: ReadonlyMap<Statement, Step>,
 ): TableModel[] {
   const tables: TableModel[] = [];
-  const live = new Set(objects);
+  let live: Set<SchemaObject> | undefined;
   for (const object of objects) {
     const table = tableOf(object);
     const step = stepsByStatement.get(object.origin.statement);
@@ -155,7 +155,7 @@ function collectTables(
   }
   for (const step of steps) {
     for (const { before } of step.changes) {
-      const table = before && !live.has(before) ? tableOf(before) : undefined;
+      const table = before && !(live ??= new Set(objects)).has(before) ? tableOf(before) : undefined;
       const creation = table && stepsByStatement.get(table.origin.statement);
       const created = creation?.changes[0]?.after;
       if (table && created === before && isSameObject(created, table))

@@ -3,6 +3,7 @@ import type { Output, ResolvedQuery } from "../resolve/model";
 import { isOrdinary, isWritable, type Column, type Table } from "../schema/objects";
 import { nameOrString } from "../syntax/nodes";
 import type { Expr } from "../syntax/query-tree";
+import { NONE, trimmed } from "../text/lists";
 import type { Feed, Link } from "./model";
 
 type Links = Pick<Feed, "links" | "unfilled">;
@@ -27,11 +28,11 @@ export function linkByName({ outputs, complete, branches }: ResolvedQuery, targe
     else isCertain = false;
   }
   return {
-    links,
+    links: trimmed(links),
     unfilled:
       isCertain && filled.size < byName.size
         ? [...byName.values()].filter((column) => isWritable(column) && !filled.has(column))
-        : [],
+        : NONE,
   };
 }
 

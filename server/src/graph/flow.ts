@@ -4,7 +4,7 @@ import { END } from "../replay/timeline";
 import type { Reference } from "../schema/names";
 import { isSameObject, type SchemaObject, type Table } from "../schema/objects";
 import type { Statement } from "../syntax/statement-tree";
-import { flatMap } from "../text/lists";
+import { flatMap, NONE } from "../text/lists";
 import type { QueryModel, SchemaModel, ViewModel, ViewVersion } from "./model";
 
 /** A statement that acts on a table's rows. */
@@ -33,8 +33,9 @@ export class Flow {
       const { source, view, resolution } = version.atBirth;
       if (source) append(this.bySourceName, source.reference.object, version);
       if (view.to) append(this.byTargetName, view.to.object, version);
-      for (const name of new Set(resolution.reads.map((read) => read.reference.object)))
-        append(this.byReadName, name, version);
+      for (const { reference } of resolution.reads) {
+        if (this.byReadName.get(reference.object)?.at(-1) !== version) append(this.byReadName, reference.object, version);
+      }
       this.versionsByStep.set(version.step, version);
       this.versionsByQuery.set(version.step.statement, version);
     }
@@ -50,22 +51,26 @@ export class Flow {
 
   /** The incremental views that an insert into `object` runs directly. */
   triggeredBy(object: SchemaObject, moment = END): ViewModel[] {
-    const own = this.matching(this.bySourceName, object, moment, (model) => [model.source!.reference]);
-    return [...own, ...flatMap(this.lenders, (lender) => lender.triggeredBy(object))];
+    const own = this.matching(this.bySourceName, object, moment, sourceOf);
+    for (const lender of this.lenders) own.push(...lender.triggeredBy(object));
+    return own;
   }
 
   /** The views whose TO names `object`, or the view that owns it. */
   writersOf(object: SchemaObject, moment = END): ViewModel[] {
-    const own = this.matching(this.byTargetName, object, moment, (model) => [model.view.to!]);
+    const own = this.matching(this.byTargetName, object, moment, targetOf);
     const owner = this.schema.timeline.objectAt(object.name.key, moment);
     const version = owner?.kind === "materialized-view" && owner.inner ? this.versionOf(owner) : undefined;
     if (version) own.push(modelAt(version, moment));
-    return [...own, ...flatMap(this.lenders, (lender) => lender.writersOf(object))];
+    for (const lender of this.lenders) own.push(...lender.writersOf(object));
+    return own;
   }
 
   /** The views that write `table`, directly or through a Distributed or Buffer table. */
   feedersOf(table: SchemaObject, moment = END): ViewModel[] {
-    return flatMap([table, ...this.frontsOf(table)], (entry) => this.writersOf(entry, moment));
+    const feeders = this.writersOf(table, moment);
+    for (const front of this.frontsOf(table)) feeders.push(...this.writersOf(front, moment));
+    return feeders;
   }
 
   /** The views whose queries name `object` anywhere. */
@@ -77,7 +82,8 @@ export class Flow {
 
   /** The live Distributed and Buffer tables in front of `table`. */
   frontsOf(table: SchemaObject): Table[] {
-    const fronts = this.frontsByName.get(table.name.object) ?? [];
+    const fronts = this.frontsByName.get(table.name.object);
+    if (!fronts) return [];
     return fronts.filter((front) => !isSameObject(front, table) && isSameObject(this.find(front.behind!, END), table));
   }
 
@@ -112,7 +118,7 @@ export class Flow {
 
   /** The inserts, mutations and truncations of an object, under whatever name, in order. */
   activitiesOf(object: SchemaObject): readonly Activity[] {
-    return this.activities.get(object.origin.statement) ?? [];
+    return this.activities.get(object.origin.statement) ?? NONE;
   }
 
   /** The version of a view that a CREATE or a MODIFY QUERY began. */
@@ -149,8 +155,7 @@ export class Flow {
     for (const version of candidates) {
       if (!isLiveAt(version, moment)) continue;
       const model = modelAt(version, moment);
-      if (referencesOf(model).some((reference) => isSameObject(this.find(reference, moment), object)))
-        models.push(model);
+      if (this.means(referencesOf(model), object, moment)) models.push(model);
     }
     if (isKept)
       this.finalMatches.set(
@@ -159,11 +164,24 @@ export class Flow {
       );
     return models;
   }
+
+  private means(references: readonly Reference[], object: SchemaObject, moment: number): boolean {
+    for (const reference of references) if (isSameObject(this.find(reference, moment), object)) return true;
+    return false;
+  }
+}
+
+function sourceOf({ source }: ViewModel): Reference[] {
+  return [source!.reference];
+}
+
+function targetOf({ view }: ViewModel): Reference[] {
+  return [view.to!];
 }
 
 function isLiveAt({ step, end, pauses }: ViewVersion, moment: number): boolean {
   if (step.index >= moment || (end && end.step.index < moment)) return false;
-  return !pauses.some(({ from, to }) => from.index < moment && moment <= to.index);
+  return pauses.length === 0 || !pauses.some(({ from, to }) => from.index < moment && moment <= to.index);
 }
 
 function modelAt({ atBirth, current }: ViewVersion, moment: number): ViewModel {

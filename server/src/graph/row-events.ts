@@ -5,6 +5,7 @@ import type { Step, Touch } from "../replay/steps";
 import { storageOf } from "../schema/lookup";
 import { isSameObject, type SchemaObject, type Table } from "../schema/objects";
 import type { Statement } from "../syntax/statement-tree";
+import { NONE } from "../text/lists";
 
 /** Something that a statement does to the rows of one table. */
 export interface RowEvent {
@@ -26,7 +27,7 @@ const eventsBySchema = new WeakMap<Schema, Map<Statement, RowEvent[]>>();
 export function eventsOf(table: SchemaObject | undefined, schema: Schema): readonly RowEvent[] {
   let events = eventsBySchema.get(schema);
   if (!events) eventsBySchema.set(schema, (events = collectEvents(schema)));
-  return (table && events.get(table.origin.statement)) ?? [];
+  return (table && events.get(table.origin.statement)) ?? NONE;
 }
 
 /** The events after one step and before another. */

@@ -5,6 +5,7 @@ import { leftmostRead } from "../resolve/walk";
 import { storageOf } from "../schema/lookup";
 import type { MaterializedView } from "../schema/objects";
 import type { Statement } from "../syntax/statement-tree";
+import { NONE } from "../text/lists";
 import { inBatches, type Work } from "../text/work";
 import { separateBreakages } from "./breakages";
 import { linkByName } from "./feeds";
@@ -118,6 +119,6 @@ function modelView(view: MaterializedView, subject: Subject, timeline: Timeline,
   // prettier-ignore
   return {
     step, tense, endedBy, view, isSound, isIncremental, resolution, source, target, storage, feed, unknownColumns,
-    breakages: [],
+    breakages: NONE,
   };
 }

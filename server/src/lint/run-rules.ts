@@ -2,14 +2,16 @@ import type { Schema } from "../graph/analyze";
 import type { Subject } from "../graph/model";
 import type { FileGroup, SourceFile } from "../project/plan";
 import type { Step } from "../replay/steps";
-import type { Check, Finding, Fix, Rule, Severity } from "../rules/rule";
+import type { Check, Finding, Findings, Fix, Rule, Severity } from "../rules/rule";
+import type { Statement } from "../syntax/statement-tree";
 import { lineEndOf } from "../text/edits";
 import { locate } from "../text/span";
-import { inBatches, type Work } from "../text/work";
+import type { Work } from "../text/work";
 import { isAtLeastAsSevere, type Diagnostic } from "./diagnostic";
 
 /** Of one rule. More would help nobody, and finding them can cost the square of their number. */
 const MAX_FINDINGS_A_STATEMENT = 100;
+const STEPS_A_TURN = 16;
 
 export interface RuleRun {
   /** With each rule's own severities: configuration, suppressions and the baseline come later. */
@@ -25,48 +27,101 @@ export interface RuleOptions {
   fileAt(path: string): SourceFile | undefined;
 }
 
+/** Each generator function has a prototype of its own, so finding `next` on what many rules return is slow. */
+const resume: Findings["next"] = (function* () {})().next;
+
 export function* runRules(schema: Schema, options: RuleOptions): Work<RuleRun> {
-  const diagnostics = new Map<string, Diagnostic>();
-  const crashes: RuleRun["crashes"][number][] = [];
-  const newest = schema.plan.groups.findLast((group) => group.role === "migration");
-  const check = <T>(rule: Rule, run: Check<T>, item: T, subject: Subject): void => {
-    try {
-      let count = 0;
-      for (const finding of run(item, schema)) {
-        if (++count > MAX_FINDINGS_A_STATEMENT) break;
-        const severity = severityOf(finding, rule, subject, isApplied(subject.step, newest, options));
-        if (!severity || (finding.refused && leansOnNeighbour(subject, schema))) continue;
-        const diagnostic = toDiagnostic(finding, rule.name, severity, subject.step, schema, options);
-        const { path, start, end } = diagnostic.location;
-        // One view is checked as it was written and as it ends up, and several views can meet one column.
-        const key = `${rule.name} ${start} ${end} ${path} ${finding.variant ?? ""}`;
-        const known = diagnostics.get(key);
-        if (!known || !isAtLeastAsSevere(known.severity, severity)) diagnostics.set(key, diagnostic);
-      }
-    } catch (error) {
-      crashes.push({ rule: rule.name, step: subject.step, error });
+  const run = new Run(schema, options);
+  const tables = run.checker((rule) => rule.table);
+  const views = run.checker((rule) => rule.view);
+  const queries = run.checker((rule) => rule.query);
+  const feeds = run.checker((rule) => rule.feed);
+  const stepCheckers = new Map<Statement["kind"], Checker<Step>>();
+  const stepFindings: Found = new Map();
+  const checkStep = (step: Step): void => {
+    const { kind } = step.statement;
+    let checker = stepCheckers.get(kind);
+    if (!checker) {
+      const checkOf = ({ step: check, statements }: Rule): Check<Step> | undefined =>
+        statements?.includes(kind) === false ? undefined : check;
+      stepCheckers.set(kind, (checker = run.checker(checkOf, stepFindings)));
     }
+    checker.check(step, { step, tense: "step", endedBy: undefined });
   };
-  const checker = <T>(checkOf: (rule: Rule) => Check<T> | undefined): ((item: T, subject: Subject) => void) => {
-    const checks = options.rules.flatMap((rule) => (checkOf(rule) ? [{ rule, run: checkOf(rule)! }] : []));
-    return (item, subject) => {
-      for (const { rule, run } of checks) check(rule, run, item, subject);
+  // The lists are in about the same order, so going through them abreast reads each pipeline while it is at hand.
+  const turns = Math.ceil(Math.max(schema.steps.length, schema.views.length) / STEPS_A_TURN);
+  for (let turn = 0; turn < turns; turn++) {
+    const shareOf = <T>(items: readonly T[]): T[] =>
+      items.slice(Math.ceil((items.length * turn) / turns), Math.ceil((items.length * (turn + 1)) / turns));
+    for (const table of shareOf(schema.tables)) tables.check(table, table);
+    for (const view of shareOf(schema.views)) if (view.isSound) views.check(view, view);
+    for (const query of shareOf(schema.queries)) {
+      queries.check(query, query);
+      if (query.feed) feeds.check(query.feed, query.feed);
+    }
+    for (const step of shareOf(schema.steps)) checkStep(step);
+    yield;
+  }
+  const all: Found = new Map();
+  for (const found of [tables.found, views.found, queries.found, feeds.found, stepFindings])
+    for (const [key, diagnostic] of found) keepLoudest(all, key, diagnostic);
+  return { diagnostics: [...all.values()], crashes: run.crashes };
+}
+
+type Found = Map<string, Diagnostic>;
+
+/** All the rules' checks of one kind of subject. */
+interface Checker<T> {
+  readonly found: Found;
+  check(item: T, subject: Subject): void;
+}
+
+class Run {
+  readonly crashes: RuleRun["crashes"][number][] = [];
+  private readonly newest: FileGroup | undefined;
+
+  constructor(
+    private readonly schema: Schema,
+    private readonly options: RuleOptions,
+  ) {
+    this.newest = schema.plan.groups.findLast((group) => group.role === "migration");
+  }
+
+  checker<T>(checkOf: (rule: Rule) => Check<T> | undefined, found: Found = new Map()): Checker<T> {
+    const { schema } = this;
+    const rules = this.options.rules.filter(checkOf);
+    const checks = rules.map((rule) => checkOf(rule)!);
+    const check = (item: T, subject: Subject): void => {
+      for (let index = 0; index < checks.length; index++) {
+        try {
+          const findings = checks[index]!(item, schema);
+          for (let count = 0; count < MAX_FINDINGS_A_STATEMENT; count++) {
+            const next = resume.call(findings);
+            if (next.done) break;
+            this.report(next.value, rules[index]!, subject, found);
+          }
+        } catch (error) {
+          this.crashes.push({ rule: rules[index]!.name, step: subject.step, error });
+        }
+      }
     };
-  };
-  const checkTable = checker((rule) => rule.table);
-  const checkView = checker((rule) => rule.view);
-  const checkQuery = checker((rule) => rule.query);
-  const checkFeed = checker((rule) => rule.feed);
-  const checkStep = checker((rule) => rule.step);
-  // Subject by subject, so that each is read while it is at hand.
-  yield* inBatches(schema.tables, (table) => checkTable(table, table));
-  yield* inBatches(schema.views, (view) => view.isSound && checkView(view, view));
-  yield* inBatches(schema.queries, (query) => {
-    checkQuery(query, query);
-    if (query.feed) checkFeed(query.feed, query.feed);
-  });
-  yield* inBatches(schema.steps, (step) => checkStep(step, { step, tense: "step", endedBy: undefined }));
-  return { diagnostics: [...diagnostics.values()], crashes };
+    return { found, check };
+  }
+
+  private report(finding: Finding, rule: Rule, subject: Subject, found: Found): void {
+    const { schema, options } = this;
+    const severity = severityOf(finding, rule, subject, isApplied(subject.step, this.newest, options));
+    if (!severity || (finding.refused && leansOnNeighbour(subject, schema))) return;
+    const diagnostic = toDiagnostic(finding, rule.name, severity, subject.step, schema, options);
+    const { path, start, end } = diagnostic.location;
+    keepLoudest(found, `${rule.name} ${start} ${end} ${path} ${finding.variant ?? ""}`, diagnostic);
+  }
+}
+
+/** One view is checked as it was written and as it ends up, and several views can meet one column. */
+function keepLoudest(found: Found, key: string, diagnostic: Diagnostic): void {
+  const known = found.get(key);
+  if (!known || !isAtLeastAsSevere(known.severity, diagnostic.severity)) found.set(key, diagnostic);
 }
 
 /** Whether a step belongs to a migration that has presumably run everywhere, so that nobody can act on it now. */

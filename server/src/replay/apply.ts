@@ -61,8 +61,8 @@ function touch(kind: Touch["kind"], name: ObjectName, step: Step, timeline: Time
 
 function create(statement: CreateTable | CreateView | CreateDictionary, step: Step, timeline: Timeline): void {
   const reference = referenceTo(statement.name, step.database);
-  const before = timeline.objectAt(reference.key, END);
   const last = timeline.changesOf(reference.key).at(-1);
+  const before = last?.after;
   // A detached object keeps its name.
   const holder = last?.cause === "detach" ? last.before : before;
   if (holder && holder.kind !== "opaque" && statement.ifNotExists) {

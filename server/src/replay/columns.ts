@@ -4,7 +4,6 @@ import { UNKNOWN } from "../dialect/types";
 import type { ResolvedQuery } from "../resolve/model";
 import type { Column, Columns, Origin } from "../schema/objects";
 import type { ColumnDefinition, ColumnList } from "../syntax/statement-tree";
-import { flatMap } from "../text/lists";
 import { contains, locate } from "../text/span";
 
 /** One column, or the arrays that a Nested column is stored as. */
@@ -34,11 +33,12 @@ export function declaredColumns(list: ColumnList, origin: Origin): Columns {
   // A placeholder after a column is its codec or its TTL, unless it stands on a line of its own.
   const mayAddColumns = holes.some((hole) => contains(list, hole) && standsAlone(origin.file.text, hole.start));
   const open = mayAddColumns || list.columns.some((column) => column.name.templated);
-  const definitions = list.columns.filter((column) => !column.name.templated);
-  return toColumns(
-    flatMap(definitions, (definition) => defineColumn(definition, origin)),
-    open,
-  );
+  const byName = new Map<string, Column>();
+  for (const definition of list.columns) {
+    if (definition.name.templated) continue;
+    for (const column of defineColumn(definition, origin)) byName.set(column.name, column);
+  }
+  return { byName, open };
 }
 
 function standsAlone(text: string, offset: number): boolean {
@@ -46,16 +46,15 @@ function standsAlone(text: string, offset: number): boolean {
 }
 
 export function columnsOfQuery({ outputs, complete }: ResolvedQuery, origin: Origin): Columns {
-  const columns: Column[] = [];
-  for (const { name, type, item } of outputs) {
+  const byName = new Map<string, Column>();
+  let open = !complete;
+  for (const { name, naming, type, item } of outputs) {
+    open ||= name === undefined || naming === "uncertain";
     if (name === undefined) continue;
     const definition = locate(origin.file.path, item.kind === "aliased" ? item.alias : item);
-    columns.push({ name, type, default: undefined, comment: undefined, origin, definition, typeLocation: undefined });
+    byName.set(name, { name, type, default: undefined, comment: undefined, origin, definition, typeLocation: undefined });
   }
-  return toColumns(
-    columns,
-    !complete || outputs.some(({ name, naming }) => name === undefined || naming === "uncertain"),
-  );
+  return { byName, open };
 }
 
 export function toColumns(columns: Iterable<Column>, open: boolean): Columns {

@@ -18,7 +18,7 @@ import { locate } from "../text/span";
 import { columnsOfQuery, declaredColumns, defineColumn, toColumns } from "./columns";
 import { reuse } from "./reuse";
 import type { Step } from "./steps";
-import { defineStorage, unknownStorage } from "./storage";
+import { defineStorage, type TableStorage, unknownStorage } from "./storage";
 
 type Create = CreateTable | CreateView | CreateDictionary;
 type Common = Omit<OpaqueObject, "kind" | "columns">;
@@ -86,11 +86,22 @@ function defineTable(statement: CreateTable, step: Step, lookup: Lookup): Table 
       : defineStorage(storage, columnList, template, origin, definition);
     const inferred = resolution ? columnsOfQuery(resolution.query, origin) : (like?.columns ?? UNKNOWN_COLUMNS);
     const columns = columnList?.columns.length ? declaredColumns(columnList, origin) : inferred;
-    return { kind: "table", ...common, ...stored, columns };
+    return tableOf(common, stored, columns);
   });
   // A Distributed or Buffer table with no columns of its own takes those of the table behind it.
   const behind = declared.columns === UNKNOWN_COLUMNS && declared.behind && lookup.object(declared.behind);
   return behind ? reuse(statement, [declared, behind], () => ({ ...declared, columns: behind.columns })) : declared;
+}
+
+// Fields are named one by one here and below, since a spread in mid-object is several times slower.
+function tableOf(common: Common, storage: TableStorage, columns: Columns): Table {
+  const { name, origin, definition, cluster, comment } = common;
+  const { engine, sortingKey, partitionKey, settings, hasTtl, behind } = storage;
+  // prettier-ignore
+  return {
+    kind: "table", name, origin, definition, cluster, comment,
+    engine, sortingKey, partitionKey, settings, hasTtl, behind, columns,
+  };
 }
 
 function defineView(statement: CreateView, step: Step, lookup: Lookup): SchemaObject {
@@ -105,27 +116,15 @@ function defineView(statement: CreateView, step: Step, lookup: Lookup): SchemaOb
     if (statement.flavor === "window") return { kind: "opaque", ...common, columns: UNKNOWN_COLUMNS };
     if (statement.flavor !== "materialized") return { kind: "view", ...common, columns, query };
     const to = statement.to && referenceTo(statement.to, step.database);
-    const inner: Table | undefined = to
-      ? undefined
-      : {
-          kind: "table",
-          ...common,
-          ...defineStorage(statement.storage, columnList, undefined, origin, definition),
-          columns,
-        };
-    const origins = { queryOrigin: origin, refreshOrigin: origin };
+    const storage = to ? undefined : defineStorage(statement.storage, columnList, undefined, origin, definition);
+    const inner = storage && tableOf(common, storage, columns);
     // What a read through a TO view's name finds depends on its target too.
-    const readable = to ? { ...columns, open: true } : columns;
+    const readable = to ? { byName: columns.byName, open: true } : columns;
+    const { name, cluster, comment } = common;
+    // prettier-ignore
     return {
-      kind: "materialized-view",
-      ...common,
-      ...origins,
-      columns: readable,
-      create: statement,
-      query,
-      refresh,
-      to,
-      inner,
+      kind: "materialized-view", name, origin, definition, cluster, comment, queryOrigin: origin, refreshOrigin: origin,
+      columns: readable, create: statement, query, refresh, to, inner,
     };
   });
 }

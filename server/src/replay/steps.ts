@@ -12,7 +12,7 @@ export interface Step extends Origin {
   readonly group: FileGroup;
   /** What SET has changed earlier in its file. */
   readonly session: ReadonlyMap<string, Setting>;
-  readonly changes: Change[];
+  changes: Change[];
   /** The objects that it acts on without changing their definitions, or names and does not find. */
   readonly touches: Touch[];
 }

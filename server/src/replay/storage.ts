@@ -48,13 +48,19 @@ export function unknownStorage(location: Location): TableStorage {
 export function keyOf(expr: Expr, origin: Origin): Key | undefined {
   const exprs = tupleItems(expr);
   if (exprs.some((item) => item.kind === "unknown")) return undefined;
+  const names = exprs.filter((item) => item.kind === "name");
+  const columns = names.length === 0 ? NO_KEY.columns : new Set(names.map((name) => nameOrString(name)!));
+  const location = locate(origin.file.path, expr);
+  const isPlain = names.length === exprs.length && names.every(({ parts }) => parts.length === 1);
+  return { exprs, columns, mentioned: isPlain ? columns : namesMentionedIn(expr), location };
+}
+
+function namesMentionedIn(expr: Expr): Set<string> {
   const mentioned = new Set<string>();
   visit(expr, (node) => {
     if (node.kind === "name") mentioned.add(nameOrString(node)!).add(node.parts[0]!.text);
   });
-  const columns = new Set<string>();
-  for (const item of exprs) if (item.kind === "name") columns.add(nameOrString(item)!);
-  return { exprs, columns, mentioned, location: locate(origin.file.path, expr) };
+  return mentioned;
 }
 
 function storageOnly({ engine, sortingKey, partitionKey, settings, hasTtl, behind }: Table): TableStorage {

@@ -2,33 +2,45 @@ import { append } from "../project/collections";
 import type { Lookup } from "../schema/lookup";
 import type { Reference } from "../schema/names";
 import type { SchemaObject, SqlFunction } from "../schema/objects";
+import { flatMap, NONE } from "../text/lists";
 import type { Change } from "./steps";
 
-/** The moment after the last step. Any other moment is the index of the step that is about to run. */
-export const END = Infinity;
+/** The moment after the last step, as a small integer. Any other moment is the index of the step that is about to run. */
+export const END = 2 ** 30 - 1;
 
 /** Finds an object that this schema never defines in a neighbouring one. */
 export type Lender = (reference: Reference) => SchemaObject | undefined;
+
+/** The changes to one name. */
+interface History {
+  readonly database: string;
+  readonly changes: readonly Change[];
+}
 
 /** Every change to every name, so that the schema can be read as of any step without a copy of it. */
 export class Timeline {
   readonly renames: Change[] = [];
   private readonly changesByKey = new Map<string, Change[]>();
-  private readonly keysByBareName = new Map<string, string[]>();
+  private readonly namesakes = new Map<string, History[]>();
   private readonly functions = new Map<string, { index: number; definition: SqlFunction | undefined }[]>();
   private readonly databaseCreations = new Map<string, number>();
 
   constructor(private readonly lender: Lender) {}
 
   record(change: Change): void {
-    const changes = this.changesByKey.get(change.key);
-    if (changes) changes.push(change);
+    const { key, step } = change;
+    const known = this.changesByKey.get(key);
+    if (known) known.push(change);
     else {
-      this.changesByKey.set(change.key, [change]);
-      append(this.keysByBareName, (change.after ?? change.before)!.name.object, change.key);
+      const changes = [change];
+      const { database, object } = (change.after ?? change.before)!.name;
+      this.changesByKey.set(key, changes);
+      append(this.namesakes, object, { database, changes });
     }
     if (change.cause === "rename" && change.movedTo) this.renames.push(change);
-    change.step.changes.push(change);
+    // Most steps change one name, and a first `push` would make room for 17.
+    if (step.changes.length === 0) step.changes = [change];
+    else step.changes.push(change);
   }
 
   recordFunction(name: string, index: number, definition: SqlFunction | undefined): void {
@@ -40,12 +52,12 @@ export class Timeline {
   }
 
   changesOf(key: string): readonly Change[] {
-    return this.changesByKey.get(key) ?? [];
+    return this.changesByKey.get(key) ?? NONE;
   }
 
   /** The changes to every name that a reference may mean. */
   changesOfName(reference: Reference): Change[] {
-    const changes = (this.keysByBareName.get(reference.object) ?? []).flatMap((key) => this.changesOf(key));
+    const changes = flatMap(this.namesakes.get(reference.object) ?? NONE, (history) => history.changes);
     const matching = changes.filter(
       ({ key, before, after }) => key === reference.key || this.mayMean(reference, (after ?? before)!),
     );
@@ -62,9 +74,12 @@ export class Timeline {
   }
 
   objectsAt(moment: number): SchemaObject[] {
-    return Array.from(this.changesByKey.values(), (changes) => objectAfter(changes, moment)).filter(
-      (object) => object !== undefined,
-    );
+    const objects: SchemaObject[] = [];
+    for (const changes of this.changesByKey.values()) {
+      const object = objectAfter(changes, moment);
+      if (object) objects.push(object);
+    }
+    return objects;
   }
 
   /**
@@ -72,11 +87,15 @@ export class Timeline {
    * so then the only object that a bare name, on either side, can mean.
    */
   findOwn(reference: Reference, moment: number): SchemaObject | undefined {
-    const exact = this.objectAt(reference.key, moment);
+    const namesakes = this.namesakes.get(reference.object);
+    if (!namesakes) return undefined;
+    const first = namesakes[0]!;
+    const exact =
+      first.database === reference.database ? objectAfter(first.changes, moment) : this.objectAt(reference.key, moment);
     if (exact) return exact;
     let found: SchemaObject | undefined;
-    for (const key of this.keysByBareName.get(reference.object) ?? []) {
-      const candidate = this.objectAt(key, moment);
+    for (const { changes } of namesakes) {
+      const candidate = objectAfter(changes, moment);
       if (!candidate || !this.mayMean(reference, candidate)) continue;
       if (found) return undefined;
       found = candidate;
@@ -89,10 +108,11 @@ export class Timeline {
   }
 
   lookupAt(moment: number): Lookup {
-    return {
-      object: (reference) => this.find(reference, moment),
-      function: (name) => this.functions.get(name)?.findLast(({ index }) => index < moment)?.definition,
-    };
+    return new Moment(this, moment);
+  }
+
+  functionAt(name: string, moment: number): SqlFunction | undefined {
+    return this.functions.get(name)?.findLast(({ index }) => index < moment)?.definition;
   }
 
   private mayMean(reference: Reference, { name }: SchemaObject): boolean {
@@ -101,6 +121,21 @@ export class Timeline {
     // An object cannot be in a database that was created after it.
     const created = this.databaseCreations.get(reference.database);
     return created === undefined || created < this.changesOf(name.key)[0]!.step.index;
+  }
+}
+
+class Moment implements Lookup {
+  constructor(
+    private readonly timeline: Timeline,
+    private readonly moment: number,
+  ) {}
+
+  object(reference: Reference): SchemaObject | undefined {
+    return this.timeline.find(reference, this.moment);
+  }
+
+  function(name: string): SqlFunction | undefined {
+    return this.timeline.functionAt(name, this.moment);
   }
 }
 

@@ -2,11 +2,13 @@ import { printAggregateName } from "../dialect/aggregate-names";
 import { parseAggregateName, type AggregateName } from "../dialect/aggregates";
 import { lookupFunction, NAMES_AN_OBJECT } from "../dialect/functions";
 import { inferCall } from "../dialect/infer";
+import { memoize } from "../dialect/memoize";
 import { UNKNOWN, type DataType, type LambdaOperand, type Operand } from "../dialect/types";
 import { storageOf } from "../schema/lookup";
 import { referenceInString, type Reference } from "../schema/names";
 import { nameOrString, withoutAlias } from "../syntax/nodes";
-import type { Call, Expr, Lambda } from "../syntax/query-tree";
+import type { Call, CallModifiers, Expr, Lambda } from "../syntax/query-tree";
+import { NONE, trimmed } from "../text/lists";
 import { findColumn } from "./columns";
 import type { CallValue, Read, Value } from "./model";
 import { resolveCte } from "./relations";
@@ -18,13 +20,14 @@ type Resolve = (scope: Scope, expr: Expr) => Value;
 const MEMBERSHIP = /^(global)?(not)?(null)?in$/i;
 
 const MAX_INLINED_DEPTH = 16;
+const NO_MODIFIERS: CallModifiers = { distinct: undefined, filter: undefined, nulls: undefined, window: undefined };
 
 export function resolveCall(scope: Scope, node: Call, resolve: Resolve): Value {
   const builtIn = lookupFunction(node.name);
   const definition = builtIn ? undefined : findDefinition(scope, node.name);
   const parameters = node.parameters?.map((parameter) => resolve(scope, parameter));
   const { args, operands, read } = resolveArguments(scope, node, resolve);
-  const { filter, window, nulls } = node.modifiers ?? {};
+  const { filter, window, nulls } = node.modifiers ?? NO_MODIFIERS;
   const isStarCount = args.length === 1 && node.args[0]!.kind === "star" && builtIn?.name === "count";
   if (isStarCount) args.length = operands.length = 0;
   if (filter) operands.push(args[args.push(resolve(scope, filter)) - 1]!);
@@ -46,9 +49,10 @@ export function resolveCall(scope: Scope, node: Call, resolve: Resolve): Value {
     result = isKnown ? inferCall({ name, parameters, args: operands }) : leaf("unknown", node);
   }
   // A function that ignored its lambda leaves the body unresolved.
-  operands.forEach((operand, index) => {
-    if ("apply" in operand && args[index]!.node.kind === "lambda") operand.apply([]);
-  });
+  for (let index = 0; index < operands.length; index++) {
+    const operand = operands[index]!;
+    if (operand !== args[index] && "apply" in operand && args[index]!.node.kind === "lambda") operand.apply([]);
+  }
   if (window) for (const key of [...window.partitionBy, ...window.orderBy]) args.push(resolve(scope, key));
   if (role === "unknown") scope.hasUnknowns = true;
 
@@ -59,15 +63,18 @@ export function resolveCall(scope: Scope, node: Call, resolve: Resolve): Value {
     type: (read && attributeType(node, read, args)) ?? result.type,
     isConstant: result.isConstant,
     value: result.value,
-    name: aggregate ? printAggregateName(aggregate) : (builtIn?.name ?? node.name),
+    name: aggregate ? canonicalAggregateName(name) : (builtIn?.name ?? node.name),
     role,
     aggregate,
-    parameters: parameters ?? [],
-    args,
+    parameters: parameters ?? NONE,
+    args: trimmed(args),
   };
   scope.calls.push(value);
   return value;
 }
+
+const canonicalAggregateName = memoize((name) => printAggregateName(parseAggregateName(name)!));
+const namesAnObject = memoize((name) => NAMES_AN_OBJECT.test(name));
 
 /** ClickHouse spells DISTINCT and FILTER as combinators, and counts distinct values with uniqExact. */
 function effectiveName({ name, modifiers }: Call): string {
@@ -93,19 +100,16 @@ function resolveArguments(
   const args: Value[] = [];
   const operands: (Operand | LambdaOperand)[] = [];
   let read: Read | undefined;
-  node.args.forEach((arg, index) => {
+  for (let index = 0; index < node.args.length; index++) {
+    const arg = node.args[index]!;
     const lambda = withoutAlias(arg);
     if (lambda.kind === "lambda") {
       args.push(leaf("local", lambda));
-      const apply = (types: readonly DataType[]): Operand => {
-        const locals = lambda.parameters.map((_, position) => leaf("local", lambda, types[position]));
-        return (args[index] = applyLambda(scope, lambda, locals, resolve));
-      };
-      operands.push({ arity: lambda.parameters.length, apply });
-      return;
+      operands.push(lambdaOperand(scope, lambda, args, resolve));
+      continue;
     }
     let value: Value | undefined;
-    if (index === 0 && NAMES_AN_OBJECT.test(node.name)) {
+    if (index === 0 && namesAnObject(node.name)) {
       const reference = arg.kind === "literal" ? objectReference(scope, arg) : unboundName(scope, arg);
       read = reference && recordRead(scope, reference, "function");
       if (reference && arg.kind === "name") value = { ...leaf("local", arg, { kind: "string" }), isConstant: true };
@@ -118,8 +122,18 @@ function resolveArguments(
     if (isDead) scope.context.unknownColumns.length = reported;
     args.push(value);
     operands.push(value);
-  });
+  }
   return { args, operands, read };
+}
+
+/** Once it is applied, its body takes the place of the last of `args`. */
+function lambdaOperand(scope: Scope, lambda: Lambda, args: Value[], resolve: Resolve): LambdaOperand {
+  const index = args.length - 1;
+  const apply = (types: readonly DataType[]): Operand => {
+    const locals = lambda.parameters.map((_, position) => leaf("local", lambda, types[position]));
+    return (args[index] = applyLambda(scope, lambda, locals, resolve));
+  };
+  return { arity: lambda.parameters.length, apply };
 }
 
 function applyLambda(scope: Scope, lambda: Lambda, values: readonly Value[], resolve: Resolve): Value {

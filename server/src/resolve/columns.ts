@@ -15,6 +15,10 @@ export function findColumn(scope: Scope, node: Expr, parts: readonly string[]): 
     const whole = parts.length === 1 && relation.columns.get(parts[0]!);
     if (whole) return columnValue(node, relation, whole);
   }
+  if (parts.length === 1 && !parts[0]!.includes(".")) {
+    const isNested = scope.relations.some((relation) => nestedParts(relation, parts[0]!).length > 0);
+    return isNested ? leaf("unknown", node) : undefined;
+  }
   for (const relation of scope.relations) {
     const rest = withoutQualifier(relation, parts);
     const found = rest && findInRelation(scope, relation, node, rest);
@@ -59,7 +63,11 @@ function findInRelation(scope: Scope, relation: Relation, node: Expr, parts: rea
 }
 
 export function nestedParts(relation: Relation, prefix: string): string[] {
-  return [...relation.columns.keys()].filter((name) => name.startsWith(`${prefix}.`));
+  const parts: string[] = [];
+  for (const name of relation.columns.keys()) {
+    if (name.length > prefix.length && name[prefix.length] === "." && name.startsWith(prefix)) parts.push(name);
+  }
+  return parts;
 }
 
 function findWithSubcolumns(

@@ -70,8 +70,8 @@ function resolveAlias(scope: Scope, node: Aliased): Value {
 }
 
 function resolveName(scope: Scope, node: Name): Value {
-  if (node.parts.some((part) => part.templated)) return leaf("unknown", node);
-  const parts = node.parts.map((part) => part.text);
+  const parts = textsOf(node);
+  if (!parts) return leaf("unknown", node);
   for (let index = scope.locals.length - 1; index >= 0; index--) {
     const local = scope.locals[index]!.get(parts[0]!);
     if (local) return subcolumnOf(node, local, parts.slice(1));
@@ -91,6 +91,12 @@ function resolveName(scope: Scope, node: Name): Value {
   return value;
 }
 
+/** Undefined if a part is a placeholder. */
+function textsOf({ parts }: Name): readonly string[] | undefined {
+  if (parts.length === 1) return parts[0]!.templated ? undefined : [parts[0]!.text];
+  return parts.some((part) => part.templated) ? undefined : parts.map((part) => part.text);
+}
+
 /** An alias hides the column everywhere but in its own expression. */
 function usableAlias(scope: Scope, name: string): Aliased | undefined {
   const alias = scope.aliases.get(name);
@@ -100,6 +106,7 @@ function usableAlias(scope: Scope, name: string): Aliased | undefined {
 function resolveOutsideLambdas(scope: Scope, alias: Aliased): Value {
   // An alias may lean on the parameter of the lambda that it is used in, so those names stay known, without a type.
   const { locals } = scope;
+  if (locals.length === 0) return resolveExpr(scope, alias);
   scope.locals = locals.map((names) => {
     const unbound = [...names].filter(([name, value]) => !findColumn(scope, value.node, [name]));
     return new Map(unbound.map(([name, value]) => [name, leaf("local", value.node)]));

@@ -30,9 +30,9 @@ function nameOf(scope: Scope, item: Expr, value: Value): Naming {
 }
 
 function nameOfColumn(scope: Scope, node: Name, value: Value | undefined): Naming {
+  if (node.parts.length === 1) return { name: node.parts[0]!.text, naming: "column" };
   const parts = node.parts.map((part) => part.text);
   const written = parts.join(".");
-  if (parts.length === 1) return { name: written, naming: "column" };
   const isWhole = value?.kind === "column" && value.column.name === written;
   const relation = isWhole ? undefined : scope.relations.find((candidate) => withoutQualifier(candidate, parts));
   if (node.parts.some((part) => part.templated)) return { name: parts.at(-1), naming: "uncertain" };

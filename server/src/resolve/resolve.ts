@@ -3,8 +3,8 @@ import { sameType } from "../dialect/type-names";
 import { UNKNOWN } from "../dialect/types";
 import { isSwitchedOn } from "../schema/settings";
 import { childrenOf, nameOrString, withoutAlias } from "../syntax/nodes";
-import type { Expr, Query, Select, TableItem } from "../syntax/query-tree";
-import { flatMap } from "../text/lists";
+import type { Call, Expr, Query, Select, TableItem } from "../syntax/query-tree";
+import { NONE, trimmed } from "../text/lists";
 import { applyArrayJoin } from "./array-join";
 import { resolveExpr } from "./expressions";
 import type { Output, Relation, Resolution, ResolvedQuery, ResolvedSelect, Value } from "./model";
@@ -26,8 +26,13 @@ export function resolve(node: Query, environment: Environment): Resolution {
     selects: [], reads: [], uses: [], unknownColumns: [], muted: 0, depth: 0, budget: EXPRESSION_BUDGET,
   };
   const query = resolveQuery(node, undefined, context);
-  const { selects, reads, uses, unknownColumns } = context;
-  return { query, selects, reads, uses, unknownColumns };
+  return {
+    query,
+    selects: trimmed(context.selects),
+    reads: trimmed(context.reads),
+    uses: trimmed(context.uses),
+    unknownColumns: trimmed(context.unknownColumns),
+  };
 }
 
 function resolveQuery(node: Query, parent: Scope | undefined, context: Context): ResolvedQuery {
@@ -43,7 +48,7 @@ function resolveQuery(node: Query, parent: Scope | undefined, context: Context):
   context.depth -= QUERY_DEPTH;
   const [first] = branches;
   if (!first || first.node !== leaves[0]) return { node, branches, outputs: [], complete: false };
-  if (leaves.length === 1) return { node, branches, outputs: first.outputs, complete: first.complete };
+  if (leaves.length === 1) return { node, branches: [first], outputs: first.outputs, complete: first.complete };
   const isAligned = branches.length === leaves.length && branches.every((branch) => branch.complete);
   const outputs = first.outputs.map((output, index) => {
     const types = branches.map((branch) => branch.outputs[index]?.type ?? UNKNOWN);
@@ -87,20 +92,26 @@ function resolveSelect(node: Select, parent: Scope | undefined, context: Context
   const value = (expr: Expr): Value => resolveExpr(scope, expr);
   const keyOrPosition = (expr: Expr): Value => positionOf(expr, outputs, complete) ?? value(expr);
   for (const item of node.from) if (item.kind === "table-item" && item.join?.on) value(item.join.on);
-  const filters = flatMap([node.prewhere, node.where], (clause) => (clause ? [value(clause.expr)] : []));
-  const groupKeys = node.groupBy?.all
-    ? keysOfGroupByAll(outputs)
-    : flatMap(node.groupBy?.items ?? [], groupingItems).map(keyOrPosition);
+  const { prewhere, where, groupBy } = node;
+  const early: readonly Value[] = prewhere ? [value(prewhere.expr)] : NONE;
+  const filters = where ? early.concat([value(where.expr)]) : early;
+  const groupKeys = !groupBy
+    ? NONE
+    : groupBy.all
+      ? keysOfGroupByAll(outputs)
+      : groupingItems(groupBy.items).map(keyOrPosition);
   const having = node.having && value(node.having.expr);
-  const orderBy = node.orderBy?.items.map(keyOrPosition) ?? [];
-  for (const expr of [...(node.qualify ? [node.qualify.expr] : []), ...(node.limitBy?.items ?? [])]) value(expr);
+  const orderBy = node.orderBy?.items.map(keyOrPosition) ?? NONE;
+  if (node.qualify) value(node.qualify.expr);
+  node.limitBy?.items.forEach(value);
 
-  const { relations, calls } = scope;
+  const relations = trimmed(scope.relations);
+  const calls = trimmed(scope.calls);
   const aggregates = node.groupBy !== undefined || calls.some((call) => call.role === "aggregate");
   const hasUnknowns = scope.hasUnknowns || hasHole;
   // This setting makes the keys Nullable after grouping, which is not modelled.
   const nullsKeys = node.groupBy?.modifier && isSwitchedOn(node.settings, "group_by_use_nulls");
-  const typed = nullsKeys ? outputs.map((output) => ({ ...output, type: UNKNOWN })) : outputs;
+  const typed = nullsKeys ? outputs.map((output) => ({ ...output, type: UNKNOWN })) : trimmed(outputs);
   // prettier-ignore
   const select = { node, relations, outputs: typed, complete, filters, groupKeys, having, orderBy, calls, aggregates, hasUnknowns };
   context.selects.push(select);
@@ -130,7 +141,7 @@ function resolveFrom(scope: Scope): void {
       return index < lastRightJoin || side === "left" || side === "full" ? withNullableColumns(relation) : relation;
     });
   }
-  scope.relations.push(...relations);
+  for (const relation of relations) scope.relations.push(relation);
   for (const { join } of tables) {
     for (const key of join?.using ?? [])
       scope.shared.add(key.kind === "aliased" ? key.alias.text : (nameOrString(key) ?? ""));
@@ -142,26 +153,31 @@ function resolveFrom(scope: Scope): void {
 }
 
 export function expressionsOf(node: Select): Expr[] {
-  const exprs = [...node.items];
+  const exprs = node.items.slice();
   for (const item of node.from) {
     if (item.kind === "array-join") exprs.push(...item.items.map(withoutAlias));
     else if (item.join?.on) exprs.push(item.join.on);
     if (item.kind === "table-item" && item.source.kind === "call") exprs.push(item.source);
   }
   for (const clause of [node.prewhere, node.where, node.having, node.qualify]) if (clause) exprs.push(clause.expr);
-  for (const list of [node.groupBy, node.orderBy, node.limitBy, node.limit]) if (list) exprs.push(...list.items);
+  for (const list of [node.groupBy, node.orderBy, node.limitBy, node.limit]) for (const item of list?.items ?? NONE) exprs.push(item);
   return exprs;
 }
 
 /** An alias is visible in the whole SELECT, wherever it is written. */
 function collectAliases(scope: Scope, expr: Expr): void {
   if (expr.kind === "aliased" && !scope.aliases.has(expr.alias.text)) scope.aliases.set(expr.alias.text, expr);
-  for (const child of childrenOf(expr)) collectAliases(scope, child);
+  if (expr.kind === "aliased") collectAliases(scope, expr.expr);
+  else if (expr.kind !== "name") for (const child of childrenOf(expr)) collectAliases(scope, child);
 }
 
 /** `GROUP BY (a, b)` groups by both. */
-function groupingItems(expr: Expr): readonly Expr[] {
-  return expr.kind === "call" && expr.name === "tuple" ? [...expr.args, expr] : [expr];
+function groupingItems(items: readonly Expr[]): readonly Expr[] {
+  return items.some(isTuple) ? items.flatMap((expr) => (isTuple(expr) ? [...expr.args, expr] : expr)) : items;
+}
+
+function isTuple(expr: Expr): expr is Call {
+  return expr.kind === "call" && expr.name === "tuple";
 }
 
 function positionOf(expr: Expr, outputs: readonly Output[], complete: boolean): Value | undefined {

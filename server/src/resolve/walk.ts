@@ -1,5 +1,6 @@
 import { printType } from "../dialect/type-names";
 import type { Constant } from "../dialect/types";
+import { NONE } from "../text/lists";
 import type { ColumnValue, Read, Relation, ResolvedQuery, ResolvedSelect, Value } from "./model";
 
 const MAX_SIGNATURE_LENGTH = 300;
@@ -8,7 +9,11 @@ let nextUniqueSignature = 0;
 
 /** The first value that `matches`, in `root` or under it within its SELECT. */
 export function findValue(root: Value, matches: (value: Value) => boolean): Value | undefined {
-  return search(root, matches, (value) => (value.kind === "call" ? value.args : []));
+  return search(root, matches, argumentsOf);
+}
+
+function argumentsOf(value: Value): readonly Value[] {
+  return value.kind === "call" ? value.args : NONE;
 }
 
 /** As `findValue`, but it goes on into the subqueries and CTEs that columns come from. */
@@ -19,7 +24,7 @@ export function findInLineage(root: Value, matches: (value: Value) => boolean): 
 export function inputsOf(value: Value): readonly Value[] {
   if (value.kind === "call") return value.args;
   if (value.kind === "subquery") return value.query.outputs.map((output) => output.value);
-  return value.kind === "column" ? (value.column.outputs?.map((output) => output.value) ?? []) : [];
+  return value.kind === "column" ? (value.column.outputs?.map((output) => output.value) ?? NONE) : NONE;
 }
 
 function search(
@@ -121,7 +126,9 @@ export function leftmostPath(query: ResolvedQuery): ResolvedSelect[] {
 }
 
 export function leftmostRelation(query: ResolvedQuery): Relation | undefined {
-  return leftmostPath(query).at(-1)?.relations[0];
+  let relation = query.branches[0]?.relations[0];
+  for (let inner; (inner = relation?.query?.branches[0]); ) relation = inner.relations[0];
+  return relation;
 }
 
 export function leftmostRead(query: ResolvedQuery): Read | undefined {

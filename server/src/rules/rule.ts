@@ -29,7 +29,9 @@ export interface RuleDocs {
   readonly ignoreWhen: string;
 }
 
-export type Check<T> = (subject: T, schema: Schema) => Generator<Finding, unknown, undefined>;
+export type Findings = Generator<Finding, unknown, undefined>;
+
+export type Check<T> = (subject: T, schema: Schema) => Findings;
 
 /** A rule has one or more checks. Each is called once for every subject of its kind, and only reads the model. */
 export interface Rule extends RuleDescription {

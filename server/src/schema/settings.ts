@@ -10,7 +10,8 @@ export function switchOf({ value }: Setting): boolean | undefined {
 }
 
 export function findSetting(settings: readonly Setting[], name: string): Setting | undefined {
-  return settings.findLast((setting) => setting.name.text === name);
+  for (let index = settings.length - 1; index >= 0; index--) if (settings[index]!.name.text === name) return settings[index];
+  return undefined;
 }
 
 export function isSwitchedOn(settings: readonly Setting[], name: string): boolean {
