@@ -1,14 +1,16 @@
 // Bundles the CLI, the language server and the extension into dist/. Nothing is left to install at run time.
 import { spawnSync } from "node:child_process";
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { buildSync } from "esbuild";
 import { build, thirdPartyNotices } from "./bundler.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
 const ENTRY_POINTS = {
-  cli: "server/src/cli/main.ts",
+  cli: "server/src/cli/launcher.ts",
+  commands: "server/src/cli/main.ts",
   server: "server/src/lsp/main.ts",
   engine: "server/src/host/engine/chdb-child.ts",
   postgres: "server/src/host/postgres-worker.ts",
@@ -60,17 +62,27 @@ const browser = await build({
 }).catch(() => process.exit(1));
 outputFiles.push(...browser.outputFiles);
 
+const dist = path.join(root, "dist");
+mkdirSync(dist, { recursive: true });
+// V8 ties bytecode to its source only by the source's length.
+for (const name of readdirSync(dist)) if (name.endsWith(".bytecode")) rmSync(path.join(dist, name), { force: true });
+
 // Renamed into place, so that whatever runs from dist/ meanwhile never reads half a file.
 for (const file of outputFiles) {
   const staged = `${file.path}.${process.pid}.tmp`;
-  mkdirSync(path.dirname(file.path), { recursive: true });
   writeFileSync(staged, file.contents, { mode: file.text.startsWith("#!") ? 0o755 : 0o644 });
   renameSync(staged, file.path);
 }
 
-const describing = [path.join(root, "scripts", "function-descriptions.mjs"), path.join(root, "dist")];
+const saver = buildSync({ entryPoints: [path.join(root, "scripts/save-bytecode.ts")], bundle: true, platform: "node", write: false });
+const warmUp = ["-", path.join(dist, "commands.js"), "check", "examples"];
+if (spawnSync(process.execPath, warmUp, { cwd: root, input: saver.outputFiles[0].text }).status !== 0) {
+  console.warn("The CLI's bytecode could not be saved, so it starts a little slower.");
+}
+
+const describing = [path.join(root, "scripts", "function-descriptions.mjs"), dist];
 if (spawnSync(process.execPath, describing, { stdio: "ignore", timeout: 120_000 }).status !== 0) {
   console.warn("Embedded ClickHouse (chdb) did not run, so hovers show functions without their descriptions.");
 }
 
-writeFileSync(path.join(root, "dist/THIRD-PARTY-NOTICES.txt"), thirdPartyNotices());
+writeFileSync(path.join(dist, "THIRD-PARTY-NOTICES.txt"), thirdPartyNotices());

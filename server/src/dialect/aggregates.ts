@@ -1,6 +1,7 @@
 import { parseAggregateName, stateFunctionName, type AggregateName, type Combinator } from "./aggregate-names";
 import { stateOf } from "./aggregate-types";
 import { elementOf } from "./signatures/signature";
+import { Trie } from "./memoize";
 import { areEquivalent, isFullyKnown, pairwise, withoutLowCardinality } from "./type-traits";
 import { isNullable, type DataType, type StateType } from "./types";
 
@@ -68,7 +69,15 @@ export function statesCompatible(written: StateType, column: StateType): StateVe
 }
 
 /** Whether a -Merge or -MergeState call can read a state. ClickHouse builds the call over the state's own arguments. */
-export function mergeVerdict({ name, parameters }: MergeCall, state: StateType): MergeVerdict {
+export function mergeVerdict(call: MergeCall, state: StateType): MergeVerdict {
+  let known = mergeVerdicts.at(call.name).at(state);
+  for (const parameter of call.parameters) known = known.at(parameter);
+  return (known.value ??= judgeMerge(call, state));
+}
+
+const mergeVerdicts = new Trie<MergeVerdict>();
+
+function judgeMerge({ name, parameters }: MergeCall, state: StateType): MergeVerdict {
   const merge = name.combinators.indexOf("Merge");
   const stored = parseAggregateName(state.function);
   if (merge < 0 || !stored) return "unknown";

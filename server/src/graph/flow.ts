@@ -59,7 +59,7 @@ export class Flow {
   /** The views whose TO names `object`, or the view that owns it. */
   writersOf(object: SchemaObject, moment = END): ViewModel[] {
     const own = this.matching(this.byTargetName, object, moment, targetOf);
-    const owner = this.schema.timeline.objectAt(object.name.key, moment);
+    const owner = this.schema.timeline.findExact(object.name, moment);
     const version = owner?.kind === "materialized-view" && owner.inner ? this.versionOf(owner) : undefined;
     if (version) own.push(modelAt(version, moment));
     for (const lender of this.lenders) own.push(...lender.writersOf(object));

@@ -13,6 +13,8 @@ const NOTHING = new Uint8Array();
 export const PLAIN_UTF8: Encoding = { form: "utf-8", prefix: NOTHING, suffix: NOTHING };
 
 const SAMPLE_LENGTH = 4096;
+/** All but the blanks among them. */
+const CONTROL_CHARACTER = /[^\t-\r -~\xa0-\uffff]/g;
 /** A byte that is not UTF-8 is kept as the lone surrogate at this offset from it, as Python keeps it. */
 const ESCAPED_BYTES = 0xdc00;
 const UTF8_RUN_OR_STRAY_BYTE =
@@ -25,6 +27,11 @@ export function decode(bytes: Buffer): { text: string; encoding: Encoding } {
   const encoding = { form, prefix: bytes.subarray(0, markLength), suffix: bytes.subarray(end) };
   if (form === "utf-8") return { text: isUtf8(body) ? body.toString("utf8") : decodeWithStrayBytes(body), encoding };
   return { text: (form === "utf-16be" ? Buffer.from(body).swap16() : body).toString("utf16le"), encoding };
+}
+
+/** Whether bytes that were read as UTF-8 were that, with no byte order mark: `decode` would give the same text. */
+export function isPlainUtf8(text: string): boolean {
+  return !text.startsWith("\ufeff") && !text.includes("\0") && !text.includes("\ufffd");
 }
 
 export function encode(text: string, { form, prefix, suffix }: Encoding): Buffer {
@@ -41,7 +48,7 @@ export function encode(text: string, { form, prefix, suffix }: Encoding): Buffer
 /** Text may hold a stray control character, or a whole comment in a legacy code page, but not many of the former. */
 export function looksBinary(text: string): boolean {
   const sample = text.slice(0, SAMPLE_LENGTH);
-  const controls = sample.match(/[^\P{Cc}\s]/gu)?.length ?? 0;
+  const controls = sample.match(CONTROL_CHARACTER)?.length ?? 0;
   return controls > 2 && controls > sample.length / 20;
 }
 

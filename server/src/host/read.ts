@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { MAX_FILE_MEGABYTES } from "../lint/notices";
-import { decode, type Encoding, looksBinary } from "./encoding";
+import { decode, type Encoding, isPlainUtf8, looksBinary, PLAIN_UTF8 } from "./encoding";
 import { codeOf, reasonOf } from "./failures";
 
 export type FileContent =
@@ -17,7 +17,10 @@ export function readFile(path: string): FileContent {
     const stats = fs.statSync(path);
     // Opening a pipe would wait for ever.
     if (!stats.isFile()) return { kind: "unreadable", reason: "it is not a regular file", head: "" };
-    return stats.size > MAX_FILE_BYTES ? tooLarge(readHead(path)) : contentOf(fs.readFileSync(path));
+    if (stats.size > MAX_FILE_BYTES) return tooLarge(readHead(path));
+    // Node reads UTF-8 in one step, and nearly every file is that.
+    const text = fs.readFileSync(path, "utf8");
+    return isPlainUtf8(text) ? textContent(text, PLAIN_UTF8) : contentOf(fs.readFileSync(path));
   } catch (error) {
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return { kind: "missing" };
     return { kind: "unreadable", reason: reasonOf(error), head: "" };
@@ -27,8 +30,11 @@ export function readFile(path: string): FileContent {
 export function contentOf(bytes: Buffer): FileContent {
   if (bytes.length > MAX_FILE_BYTES) return tooLarge(bytes.subarray(0, HEAD_BYTES));
   const { text, encoding } = decode(bytes);
-  if (looksBinary(text)) return { kind: "unreadable", reason: "it is not text", head: "" };
-  return { kind: "text", text, encoding };
+  return textContent(text, encoding);
+}
+
+function textContent(text: string, encoding: Encoding): FileContent {
+  return looksBinary(text) ? { kind: "unreadable", reason: "it is not text", head: "" } : { kind: "text", text, encoding };
 }
 
 function tooLarge(head: Buffer): FileContent {

@@ -28,7 +28,7 @@ export function arrange(home: string, places: readonly Place[]): Draft[] {
   const others = kept.filter((place) => !isStep(place)).map(({ member }) => member);
   const [marked, loose] = partition(others, ({ file }) => file.tool !== undefined);
 
-  const inSequence = new Set(steps.flat().flatMap(({ outline }) => outline.created.map(({ key }) => key)));
+  const inSequence = loose.length > 0 ? createdBy(steps.flat()) : new Set<string>();
   const [dumps, additions] = partition(loose, ({ outline }) => outline.created.some(({ key }) => inSequence.has(key)));
   for (const member of dumps) loners.push({ member, placement: "it creates again what the numbered files create" });
   const { together, loners: alternatives } = separateCopies(additions);
@@ -57,6 +57,10 @@ export function arrange(home: string, places: readonly Place[]): Draft[] {
 export function isHistory(home: string, places: readonly Place[]): boolean {
   const steps = places.map(({ member }) => [member]);
   return (whyDeclaredHistory(home, places) ?? whyActedHistory(steps)) !== undefined;
+}
+
+function createdBy(members: readonly Member[]): Set<string> {
+  return new Set(members.flatMap(({ outline }) => outline.created.map(({ key }) => key)));
 }
 
 function arrangeUnit(home: string, unit: string, places: readonly Place[]): Draft[] {

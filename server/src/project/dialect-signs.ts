@@ -86,6 +86,9 @@ const FOREIGN_UNLESS_HINTED = anyOf("i", [
 
 export function evidenceIn(text: string): Evidence {
   if (text.slice(0, 4096).includes("\0\0")) return { dialect: "foreign", sign: "binary data" };
+  // The first statement usually settles it.
+  const early = CLICKHOUSE_DDL.exec(codeOf(text.slice(0, text.search(/;[\r\n]/) + 1)));
+  if (early) return evidence("clickhouse", early[0]);
   const code = codeOf(text);
   const ddl = CLICKHOUSE_DDL.exec(code);
   if (ddl) return evidence("clickhouse", ddl[0]);

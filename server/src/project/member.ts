@@ -3,6 +3,11 @@ import type { FileObjects, ObjectId } from "./objects";
 import type { FileGroup, SourceFile } from "./plan";
 import type { Recipe, SqlFile } from "./sql-file";
 
+interface References extends Pick<FileObjects, "dropped"> {
+  readonly used: readonly ObjectId[];
+  readonly hasSyntaxError: boolean;
+}
+
 /** A file as one layout reads it. It remembers what the layout asked, so that an edit can be told harmless. */
 export class Member {
   private wasParsed = false;
@@ -20,23 +25,23 @@ export class Member {
   }
 
   /** What it defines, and whether it presumes a past. */
-  get outline(): Omit<FileObjects, "used" | "dropped"> {
+  get outline(): Omit<FileObjects, "dropped"> {
     this.wasParsed = true;
     return this.file.objects(this.recipe);
   }
 
   /** For decisions of class or grouping: asking makes any change of these names lay the workspace out again. */
-  get references(): Pick<FileObjects, "used" | "dropped"> & { readonly hasSyntaxError: boolean } {
+  get references(): References {
     this.wereUsesAsked = true;
-    const { used, dropped } = this.file.objects(this.recipe);
+    const { dropped } = this.file.objects(this.recipe);
     const { statements } = this.source.script;
     const hasSyntaxError = statements.some(({ problems }) => problems.some(({ cause }) => cause === "syntax"));
-    return { used, dropped, hasSyntaxError };
+    return { used: this.currentUses, dropped, hasSyntaxError };
   }
 
   /** For what is worked out again after every edit. */
   get currentUses(): readonly ObjectId[] {
-    return this.file.objects(this.recipe).used;
+    return this.file.uses(this.recipe);
   }
 
   /** All that the layout has learnt from the text. While it stays the same, so does the layout. */

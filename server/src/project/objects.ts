@@ -9,13 +9,11 @@ export interface ObjectId {
   readonly key: string;
 }
 
-/** The objects that a file names: as much of its meaning as grouping files needs. */
+/** The objects that a file makes and removes: as much of its meaning as grouping files usually needs. */
 export interface FileObjects {
   readonly tables: readonly ObjectId[];
   /** Tables, views and dictionaries. */
   readonly created: readonly ObjectId[];
-  /** Read, written or altered, and not created here. */
-  readonly used: readonly ObjectId[];
   readonly dropped: readonly ObjectId[];
   /** It alters, drops or renames what it did not create, so it presumes a past. */
   readonly changesOthers: boolean;
@@ -23,20 +21,23 @@ export interface FileObjects {
 }
 
 export function objectsIn(script: Script): FileObjects {
-  const collector = new Collector();
-  for (const statement of script.statements) collector.add(statement);
-  const { tables, created, used, dropped, changed } = collector;
-  const isForeign = ({ key }: ObjectId): boolean => !created.has(key);
+  const { tables, created, dropped, changed } = new Collector(script, undefined);
   return {
     tables: [...tables.values()],
     created: [...created.values()],
-    used: [...used.values()].filter(isForeign),
     dropped: [...dropped.values()],
-    changesOthers: [...changed.values(), ...dropped.values()].some(isForeign),
+    changesOthers: [...changed.keys(), ...dropped.keys()].some((key) => !created.has(key)),
     onlyDrops:
       script.statements.some(({ kind }) => kind === "drop") &&
       script.statements.every(({ kind }) => kind === "drop" || kind === "use" || kind === "set" || kind === "skipped"),
   };
+}
+
+/** What a file reads, writes or alters, and does not create. */
+export function objectsUsedIn(script: Script): ObjectId[] {
+  const used = new Map<string, ObjectId>();
+  const { created } = new Collector(script, used);
+  return [...used.values()].filter(({ key }) => !created.has(key));
 }
 
 /** Whether two names may be one object: a name with no database matches any. */
@@ -49,12 +50,19 @@ const SYSTEM_DATABASE = /^(?:system|information_schema)$/i;
 class Collector {
   readonly tables = new Map<string, ObjectId>();
   readonly created = new Map<string, ObjectId>();
-  readonly used = new Map<string, ObjectId>();
   readonly dropped = new Map<string, ObjectId>();
   readonly changed = new Map<string, ObjectId>();
   private database = "";
 
-  add(statement: Statement): void {
+  /** Without `used`, queries are not looked into. */
+  constructor(
+    { statements }: Script,
+    private readonly used: Map<string, ObjectId> | undefined,
+  ) {
+    for (const statement of statements) this.add(statement);
+  }
+
+  private add(statement: Statement): void {
     switch (statement.kind) {
       case "use":
         this.database = statement.database.templated ? "" : statement.database.text;
@@ -71,7 +79,8 @@ class Collector {
       }
       case "create-view":
         this.note(statement.name, this.created);
-        for (const name of [statement.to, ...(statement.refresh?.dependsOn ?? [])]) this.note(name, this.used);
+        this.note(statement.to, this.used);
+        statement.refresh?.dependsOn.forEach((name) => this.note(name, this.used));
         this.read(statement.query);
         break;
       case "create-dictionary":
@@ -79,7 +88,7 @@ class Collector {
         if (statement.source?.kind === "clickhouse") this.noteArgument(statement.source.options.get("table"));
         break;
       case "alter":
-        this.note(statement.name, this.used, this.changed);
+        this.noteChange(statement.name);
         for (const action of statement.actions) if (action.kind === "modify-query") this.read(action.query);
         break;
       case "drop":
@@ -88,8 +97,8 @@ class Collector {
         break;
       case "rename":
         for (const { from, to } of statement.object === "database" ? [] : statement.pairs) {
-          this.note(from, this.used, this.changed);
-          this.note(to, this.used, this.changed);
+          this.noteChange(from);
+          this.noteChange(to);
         }
         break;
       case "insert":
@@ -109,6 +118,7 @@ class Collector {
   }
 
   private read(query: Query | undefined): void {
+    if (!this.used) return;
     const pending: (Query | Expr | undefined)[] = [query];
     const local = new Set<string>();
     const visit = (nodes: readonly (Query | Expr)[]): void => nodes.forEach((node) => pending.push(node));
@@ -139,12 +149,17 @@ class Collector {
     }
   }
 
-  private note(name: ObjectName | undefined, ...sets: Map<string, ObjectId>[]): void {
-    if (!name) return;
+  private noteChange(name: ObjectName): void {
+    this.note(name, this.used);
+    this.note(name, this.changed);
+  }
+
+  private note(name: ObjectName | undefined, set: Map<string, ObjectId> | undefined): void {
+    if (!name || !set) return;
     const database = name.database ? (name.database.templated ? "" : name.database.text) : this.database;
-    if (SYSTEM_DATABASE.test(database)) return;
+    if (database && SYSTEM_DATABASE.test(database)) return;
     const id = idOf(database, name.name.text);
-    for (const set of sets) set.set(id.key, id);
+    set.set(id.key, id);
   }
 
   /** A table named by a string or a bare word, as engines and dictGet take it. */
@@ -153,7 +168,7 @@ class Collector {
     if (argument?.kind === "name") parts = argument.parts.map(({ text }) => text);
     else if (argument?.kind === "literal") parts = argument.text.split(".");
     const id = idOf(parts.at(-2) ?? "", parts.at(-1) ?? "");
-    if (id.name) this.used.set(id.key, id);
+    if (id.name) this.used?.set(id.key, id);
   }
 }
 

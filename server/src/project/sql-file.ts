@@ -5,7 +5,7 @@ import { type ModelTraits, modelTraitsOf } from "./dbt/model-traits";
 import { type Evidence, evidenceIn, namesCreatedIn } from "./dialect-signs";
 import { type Markers, type MigrationTool, readMarkers } from "./migrations/markers";
 import { toolByName } from "./migrations/names";
-import { type FileObjects, objectsIn } from "./objects";
+import { type FileObjects, type ObjectId, objectsIn, objectsUsedIn } from "./objects";
 import { folderOf, naturalKey } from "./paths";
 import type { SourceFile } from "./plan";
 import { expand } from "./templates/expand";
@@ -23,6 +23,7 @@ export function plainRecipe(placeholders: Placeholders): Recipe {
 interface Parsed {
   readonly source: SourceFile;
   objects?: FileObjects;
+  uses?: readonly ObjectId[];
 }
 
 /** What is known of one text, each part worked out when first asked for. */
@@ -84,6 +85,7 @@ export class SqlFile {
 
   /** Forgets each parse that is not asked for before the next call. */
   retireParses(): void {
+    if (this.known.parsed.size === 0 && !this.known.retired) return;
     this.known.retired = this.known.parsed;
     this.known.parsed = new Map();
   }
@@ -95,6 +97,11 @@ export class SqlFile {
   objects(recipe: Recipe): FileObjects {
     const parsed = this.parse(recipe);
     return (parsed.objects ??= objectsIn(parsed.source.script));
+  }
+
+  uses(recipe: Recipe): readonly ObjectId[] {
+    const parsed = this.parse(recipe);
+    return (parsed.uses ??= objectsUsedIn(parsed.source.script));
   }
 
   private parse(recipe: Recipe): Parsed {

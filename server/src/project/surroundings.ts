@@ -1,4 +1,4 @@
-import { objectsIn } from "./objects";
+import { objectsIn, objectsUsedIn } from "./objects";
 import type { FileGroup, SchemaPlan, SourceFile } from "./plan";
 
 /** A schema up to this size is analysed whole within a keystroke. */
@@ -60,7 +60,8 @@ function namesOf(file: SourceFile): Names {
   let names = namesByFile.get(file);
   if (!names) {
     const { statements } = file.script;
-    const { created, used, dropped } = objectsIn(file.script);
+    const { created, dropped } = objectsIn(file.script);
+    const used = objectsUsedIn(file.script);
     const altered = statements.flatMap((statement) => (statement.kind === "alter" ? [statement.name.name.text] : []));
     names = {
       all: [...new Set([...created, ...used, ...dropped].map(({ name }) => name))],

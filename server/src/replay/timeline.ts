@@ -1,6 +1,6 @@
 import { append } from "../project/collections";
 import type { Lookup } from "../schema/lookup";
-import type { Reference } from "../schema/names";
+import type { QualifiedName, Reference } from "../schema/names";
 import type { SchemaObject, SqlFunction } from "../schema/objects";
 import { flatMap, NONE } from "../text/lists";
 import type { Change } from "./steps";
@@ -89,9 +89,7 @@ export class Timeline {
   findOwn(reference: Reference, moment: number): SchemaObject | undefined {
     const namesakes = this.namesakes.get(reference.object);
     if (!namesakes) return undefined;
-    const first = namesakes[0]!;
-    const exact =
-      first.database === reference.database ? objectAfter(first.changes, moment) : this.objectAt(reference.key, moment);
+    const exact = this.exactAmong(namesakes, reference, moment);
     if (exact) return exact;
     let found: SchemaObject | undefined;
     for (const { changes } of namesakes) {
@@ -101,6 +99,11 @@ export class Timeline {
       found = candidate;
     }
     return found;
+  }
+
+  findExact(name: QualifiedName, moment: number): SchemaObject | undefined {
+    const namesakes = this.namesakes.get(name.object);
+    return namesakes && this.exactAmong(namesakes, name, moment);
   }
 
   find(reference: Reference, moment: number): SchemaObject | undefined {
@@ -113,6 +116,12 @@ export class Timeline {
 
   functionAt(name: string, moment: number): SqlFunction | undefined {
     return this.functions.get(name)?.findLast(({ index }) => index < moment)?.definition;
+  }
+
+  /** A bare name is a quicker key than a qualified one, and most stand for one object. */
+  private exactAmong(namesakes: readonly History[], name: QualifiedName, moment: number): SchemaObject | undefined {
+    const first = namesakes[0]!;
+    return first.database === name.database ? objectAfter(first.changes, moment) : this.objectAt(name.key, moment);
   }
 
   private mayMean(reference: Reference, { name }: SchemaObject): boolean {

@@ -53,7 +53,10 @@ const MARKER = new RegExp(
 /** What Liquibase's `endDelimiter` is usually set to, on a line of its own. */
 const END_DELIMITER = /^(?:\/|GO)[ \t]{0,9}$/gim;
 
+const NO_MARKERS: Markers = { tool: undefined, cuts: [] };
+
 export function readMarkers(text: string): Markers {
+  if (!text.includes("--")) return NO_MARKERS;
   const cuts: Markers["cuts"][number][] = [];
   let tool: MigrationTool | undefined;
   let downStart: number | undefined;

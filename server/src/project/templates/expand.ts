@@ -13,8 +13,8 @@ export function expand(text: string, markers: Markers, placeholders: Placeholder
   const up = blanked(text, markers.cuts, " ");
   const rare = findRareTags(up);
   const common = findTags(blanked(up, rare, "_"), (name) => environment.variable(name) !== undefined);
+  if (common.length + rare.length + markers.cuts.length === 0) return new Expansion(text);
   const tags = merged(common, rare);
-  if (tags.length === 0 && markers.cuts.length === 0) return new Expansion(text);
   return new Expansion(text, applyCuts(render(up, tags, environment), markers.cuts));
 }
 

@@ -15,6 +15,7 @@ const FORMS = [
   String.raw`(?<![:\w]):([A-Za-z_]\w{0,80})`,
   String.raw`(?<!\w)__([A-Z][A-Z\d_]{0,80}?)__`,
 ];
+const START_OF_A_FORM = /[%{<#$@:]\S|__/;
 
 const COMMENT = String.raw`--[^\r\n]*|/\*[^]*?(?:\*/|$)`;
 const STRING = String.raw`'[^'\\]*(?:\\[^][^'\\]*)*'?`;
@@ -26,7 +27,7 @@ const MOST_TAGS = 100_000;
 
 /** A form counts throughout a file that has it where only an object's name can stand. */
 export function findRareTags(text: string): Tag[] {
-  if (!MAY_HOLD_PROOF.test(text)) return [];
+  if (!START_OF_A_FORM.test(text) || !MAY_HOLD_PROOF.test(text)) return [];
   const proven = new Set<string>();
   for (const { groups } of text.matchAll(PROOFS)) {
     const form = FORMS.find((_, index) => groups![`form${index}`] !== undefined);

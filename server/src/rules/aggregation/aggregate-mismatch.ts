@@ -37,8 +37,9 @@ CREATE MATERIALIZED VIEW peaks_mv TO peaks AS SELECT queue, max(depth) AS peak F
     for (const column of table.columns.byName.values()) {
       const { type, typeLocation: at } = column;
       if (type.kind !== "simple-aggregate" || !at || column.origin.statement !== table.origin.statement) continue;
-      const fault = declarationFault(column, type);
+      const fault = soundTypes.has(type) ? undefined : declarationFault(column, type);
       if (fault) yield { ...fault, at, severity: "error", refused: "recently" };
+      else soundTypes.add(type);
     }
   },
   *feed(feed, schema) {
@@ -62,6 +63,8 @@ CREATE MATERIALIZED VIEW peaks_mv TO peaks AS SELECT queue, max(depth) AS peak F
     }
   },
 });
+
+const soundTypes = new WeakSet<SimpleAggregateType>();
 
 function declarationFault(column: Column, type: SimpleAggregateType): Omit<Finding, "at"> | undefined {
   const name = parseAggregateName(type.function);

@@ -22,12 +22,12 @@ export function* unknownKeyColumns(table: Table, view: ViewModel | undefined): I
     if (!clause) continue;
     visit(clause.expr, (node) => {
       hasLambda ||= node.kind === "lambda";
-      const [name, ...rest] = node.kind === "name" ? node.parts : [];
-      if (name && rest.length === 0 && !byName.has(name.text) && !name.templated && /^[a-z]\w*$/i.test(name.text))
+      const name = node.kind === "name" && node.parts.length === 1 ? node.parts[0] : undefined;
+      if (name && !byName.has(name.text) && !name.templated && /^[a-z]\w*$/i.test(name.text))
         missing.push(name);
     });
   }
-  const [first] = missing;
+  const first = missing[0];
   if (!first || hasLambda) return;
   const places = missing.filter(({ text }) => text === first.text);
   const meant = nearMisses(first.text, byName.keys());

@@ -51,7 +51,7 @@ CREATE TABLE visits_new (at DateTime, page String) ENGINE = MergeTree ORDER BY (
     for (const change of step.changes) {
       const refusal = refusedAlter(change, schema);
       if (refusal) yield refusal;
-      else yield* lastingBreakages(change, schema);
+      else if (casualtiesOf(change, schema).length > 0) yield* lastingBreakages(change, schema);
       if (change.cause === "detach") yield* forgottenDetach(change, schema);
     }
     if (step.statement.kind === "insert") yield* insertIntoBreak(step, schema);

@@ -38,10 +38,11 @@ CREATE TABLE revenue (day Date, total UInt64) ENGINE = SummingMergeTree ORDER BY
     if (step.group.role === "model" || step.statement.broken) return;
     const version = schema.flow.versionBegunBy(step);
     if (version?.atBirth.isSound) {
-      yield* checkView(version, schema);
-      yield* checkDatabases(version, schema);
+      const { target, resolution } = version.atBirth;
+      if (!target || resolution.reads.some((read) => !read.object)) yield* checkView(version, schema);
+      if (step.database !== schema.plan.defaultDatabase) yield* checkDatabases(version);
     } else yield* checkStatement(step, schema);
-    yield* checkKind(step, schema);
+    if (step.statement.kind !== "create-view") yield* checkKind(step, schema);
   },
 });
 
@@ -73,8 +74,7 @@ function* checkView({ step, view, atBirth, end }: ViewVersion, schema: Schema): 
 }
 
 /** Elsewhere the connection decides what a bare name means, but after USE it is certain. */
-function* checkDatabases({ step, view, atBirth }: ViewVersion, { plan }: Schema): Iterable<Finding> {
-  if (step.database === plan.defaultDatabase) return;
+function* checkDatabases({ step, view, atBirth }: ViewVersion): Iterable<Finding> {
   const target =
     step.statement.kind === "create-view" && view.to ? [{ reference: view.to, object: atBirth.target }] : [];
   for (const { reference, object } of [...target, ...atBirth.resolution.reads]) {

@@ -46,10 +46,13 @@ SELECT account FROM failures GROUP BY account HAVING sum(total) >= 5;`,
     const blocks = blockSelects(model);
     for (const [index, select] of blocks.entries()) {
       const outer = blocks.slice(0, index).filter((other) => other.relations[0]?.query);
-      yield* limits(select, model);
-      yield* deduplications(select, outer, model);
-      yield* windows(select, model);
-      yield* finalSetting(select, model);
+      const findings = [
+        limit(select, model),
+        deduplication(select, outer, model),
+        blockFunction(select, model),
+        finalSetting(select, model),
+      ];
+      for (const finding of findings) if (finding) yield finding;
       for (const { node } of blockThresholds(select, blocks).slice(0, 1)) {
         yield {
           at: node,
@@ -61,16 +64,16 @@ SELECT account FROM failures GROUP BY account HAVING sum(total) >= 5;`,
   },
 });
 
-function* limits(select: ResolvedSelect, model: ViewModel): Iterable<Finding> {
+function limit(select: ResolvedSelect, model: ViewModel): Finding | undefined {
   const { node, aggregates } = select;
   if (node.limitBy && isRanking(select, model)) {
-    return yield {
+    return {
       at: node.limitBy,
       message: `${quoted(model, node.limitBy)} keeps the leaders of each insert into ${sourceName(model)}, not those of the table, so ${targetName(model)} gains more with every insert and loses the rest. Store every row, and limit when reading.`,
       help: WHOLE_TABLE,
     };
   }
-  if (!node.limit || (aggregates && !node.groupBy)) return;
+  if (!node.limit || (aggregates && !node.groupBy)) return undefined;
   // The latest row of each block, into a table that keeps one row, is the latest of all.
   const key = model.storage?.sortingKey;
   const isOneRow =
@@ -78,19 +81,19 @@ function* limits(select: ResolvedSelect, model: ViewModel): Iterable<Finding> {
     model.feed?.links.every(
       ({ column, output }) => !column || !key.mentioned.has(column.name) || output.value.isConstant,
     );
-  if (isOneRow && keepsLatest(model)) return;
-  yield {
+  if (isOneRow && keepsLatest(model)) return undefined;
+  return {
     at: node.limit,
     message: `${quoted(model, node.limit)} applies to each insert into ${sourceName(model)} on its own, so ${targetName(model)} gains that many rows every time and loses the rest. Store every row, and limit when reading.`,
     help: WHOLE_TABLE,
   };
 }
 
-function* deduplications(
+function deduplication(
   select: ResolvedSelect,
   outer: readonly ResolvedSelect[],
   model: ViewModel,
-): Iterable<Finding> {
+): Finding | undefined {
   const { distinct, limitBy, groupBy } = select.node;
   const folding = outer.findLast((other) => other.aggregates);
   const counter = folding?.calls.find(countsRepeats);
@@ -101,21 +104,23 @@ function* deduplications(
       : undefined;
   const at = select.aggregates || isRanking(select, model) ? undefined : (limitBy ?? distinct ?? union);
   // A view that looks in its target can drop the repeats between inserts itself.
-  if (readsOwnTarget(model)) return;
+  if ((!at && !counter) || readsOwnTarget(model)) return undefined;
   if (at && (folding ? counter : keepsRepeats(model.feed) || (limitBy && hasFinerKey(limitBy, model)))) {
     const remedy = folding
       ? "Count distinct values with a state such as `uniqExactState`."
       : "Write to a ReplacingMergeTree ordered by these columns, and read it with FINAL.";
-    yield {
+    return {
       at,
       message: `${quoted(model, at)} drops repeats within one insert only, so a row that comes again in a later insert is ${folding ? "counted" : "stored"} again in ${targetName(model)}. ${remedy}`,
     };
-  } else if (groupBy && counter?.aggregate?.base === "count") {
-    yield {
+  }
+  if (groupBy && counter?.aggregate?.base === "count") {
+    return {
       at: counter.node,
       message: `${quoted(model, counter.node)} counts the groups of one insert, so a group whose rows come in several inserts is counted once for each in ${targetName(model)}. Count distinct values with a state such as \`uniqExactState\`.`,
     };
   }
+  return undefined;
 }
 
 /** Whether a LIMIT BY picks leaders, and does not just drop repeats. */
@@ -149,7 +154,7 @@ function ordersArrayElements({ node, args }: CallValue): boolean {
   return rest.length > 0 && rest.every(isElement) && !partition.every(isElement);
 }
 
-function* windows({ calls }: ResolvedSelect, model: ViewModel): Iterable<Finding> {
+function blockFunction({ calls }: ResolvedSelect, model: ViewModel): Finding | undefined {
   const isStored = (call: CallValue): boolean =>
     model.resolution.query.outputs.some(({ value }) => findInLineage(value, (part) => part === call));
   const call = calls.find((candidate) => {
@@ -160,21 +165,22 @@ function* windows({ calls }: ResolvedSelect, model: ViewModel): Iterable<Finding
     // Picking each block's latest row is harmless where the target does the same between blocks.
     return !(/^(row_number|rank|denseRank)$/.test(candidate.name) && keepsLatest(model) && !isStored(candidate));
   });
-  if (!call) return;
-  yield {
+  if (!call) return undefined;
+  return {
     at: call.node,
     message: `${quoted(model, call.node)} sees only the rows of one insert into ${sourceName(model)} and starts again with the next, so what ${targetName(model)} gets depends on how rows were batched. Compute it when reading.`,
     help: WHOLE_TABLE,
   };
 }
 
-function* finalSetting({ node }: ResolvedSelect, model: ViewModel): Iterable<Finding> {
+function finalSetting({ node }: ResolvedSelect, model: ViewModel): Finding | undefined {
   const setting = findSetting(node.settings, "final");
+  if (!setting || !switchOf(setting)) return undefined;
   const merging = model.resolution.reads.filter(({ storage }) => !storage || collapsesRows(storage.engine.family));
   // The setting does reach joined tables.
-  if (!setting || !switchOf(setting) || merging.length !== 1 || merging[0] !== model.source || !model.source?.storage)
-    return;
-  yield {
+  if (merging.length !== 1 || merging[0] !== model.source || !model.source?.storage)
+    return undefined;
+  return {
     at: setting,
     message: `${quoted(model, setting)} does nothing here: the view gets rows as they are inserted into ${sourceName(model)}, so every version of a row reaches ${targetName(model)}.`,
     help: WHOLE_TABLE,

@@ -31,8 +31,10 @@ SELECT t.id AS id, p.title AS parent_title FROM tasks AS t JOIN stored_tasks AS 
     ignoreWhen: "The rows that must meet always arrive in the same block.",
   },
   *view(model) {
+    const { query, reads, selects } = model.resolution;
     // In a top-level UNION the other SELECTs never run at all.
-    const [at] = model.resolution.query.branches.length > 1 ? [] : secondMentions(model);
+    if (query.branches.length > 1 || (reads.length < 2 && selects.length < 2)) return;
+    const [at] = secondMentions(model);
     if (!at) return;
     yield {
       at,
