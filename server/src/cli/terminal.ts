@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { createColors } from "picocolors";
 import { reasonOf } from "../host/failures";
 import { canonicalPath } from "../host/paths";
@@ -25,11 +26,22 @@ export function processTerminal(): Terminal {
   let hasFailed = false;
   // With standard error closed too, the exit status is all that is left to speak with.
   process.stderr.on("error", () => {});
-  process.stdout.on("error", (error) => {
+  const fail = (error: unknown): void => {
     if (!hasFailed) tell(`The output is cut short: ${reasonOf(error)}.`);
     hasFailed = true;
     process.exitCode = ExitStatus.failed;
-  });
+  };
+  process.stdout.on("error", fail);
+  const print = (output: string | Uint8Array): void => {
+    if (hasFailed) return;
+    try {
+      // Node's stream takes a short write to a file for a whole one, and so misses a disk that fills meanwhile.
+      if (fs.fstatSync(process.stdout.fd).isFile()) fs.writeFileSync(process.stdout.fd, output);
+      else process.stdout.write(output);
+    } catch (error) {
+      fail(error);
+    }
+  };
   const isInteractive = process.stdout.isTTY === true;
   return {
     get workingFolder() {
@@ -37,7 +49,7 @@ export function processTerminal(): Terminal {
     },
     colors: createColors(wantsColor(process.env, isInteractive)),
     isInteractive,
-    print: (output) => void process.stdout.write(output),
+    print,
     tell,
     showProgress: (text) => {
       const { isTTY, columns } = process.stderr;
