@@ -2,9 +2,9 @@ import type { ChildProcess } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import type { Engine, EngineRun } from "../../rehearse/engine";
+import { type Engine, type EngineRun, errorNameOf } from "../../rehearse/engine";
 import { abilitiesOf, type Abilities } from "../../rehearse/session";
-import { HostError, reasonOf } from "../failures";
+import { codeOf, HostError, reasonOf } from "../failures";
 import { chdbRunner } from "./chdb";
 import { clickHouseRunner } from "./clickhouse";
 import type { EngineLocation } from "./find";
@@ -26,7 +26,7 @@ export class ChildEngine implements Engine {
     try {
       this.folder = fs.mkdtempSync(path.join(os.tmpdir(), "chmv-rehearsal-"));
     } catch (error) {
-      throw new HostError(`The engine needs a folder in ${os.tmpdir()}, but ${reasonOf(error)}.`);
+      throw noFolder(reasonOf(error));
     }
     // It gets none of the user's variables, and so no credentials, and finds no configuration in its home.
     const { PATH, LD_LIBRARY_PATH } = process.env;
@@ -48,12 +48,14 @@ export class ChildEngine implements Engine {
 
   async run(statements: readonly string[]): Promise<EngineRun> {
     this.refuseIfStopped();
-    const { child, done } = this.runner(statements);
+    const { child, done } = this.start(statements);
     this.child = child;
     let isLate = false;
     const timer = setTimeout(() => (isLate = child.kill("SIGKILL")), this.limits.seconds * 1000);
     const run = await done.finally(() => clearTimeout(timer));
     this.refuseIfStopped();
+    // No later view would fare better, and a run that rehearsed none must not pass for a clean one.
+    if (run.error && isOutOfSpace(run.error)) throw noFolder("the disk is full");
     return isLate ? { outputs: run.outputs, error: `It ran past the limit of ${this.limits.seconds} s.` } : run;
   }
 
@@ -69,7 +71,23 @@ export class ChildEngine implements Engine {
     fs.rmSync(this.folder, { recursive: true, force: true });
   }
 
+  private start(statements: readonly string[]): ReturnType<Runner> {
+    try {
+      return this.runner(statements);
+    } catch (error) {
+      throw codeOf(error) ? noFolder(reasonOf(error)) : error;
+    }
+  }
+
   private refuseIfStopped(): void {
     if (this.isStopped) throw new HostError("The rehearsal was cancelled.");
   }
+}
+
+function isOutOfSpace(error: string): boolean {
+  return errorNameOf(error) === "NOT_ENOUGH_SPACE" || /errno: 28\b/.test(error);
+}
+
+function noFolder(reason: string): HostError {
+  return new HostError(`The engine needs a folder in ${os.tmpdir()}, but ${reason}.`);
 }
