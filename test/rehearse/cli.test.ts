@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { createRequire } from "node:module";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { spawnSync } from "node:child_process";
@@ -164,4 +165,17 @@ try {
     { rule: "rehearsal-differs" },
     { rule: "rehearsal-fails", message: expect.stringMatching(/\(THERE_IS_NO_COLUMN\)\.$/) },
   ]);
+});
+
+test("ClickHouse's own `local` takes chmv's options and scripts, and gives the same report as chdb", () => {
+  const library = createRequire(import.meta.url)("chdb/libchdb").libchdbPath();
+  const script = path.resolve("test/rehearse/clickhouse-local.py");
+  const folder = new Folder({
+    "schema.sql": TABLES + AVERAGE + DOWNSTREAM,
+    clickhouse: `#!/bin/sh\nexec python3 "${script}" "${library}" "$@"\n`,
+  });
+  fs.chmodSync(folder.at("clickhouse"), 0o755);
+  const report = reportOf(folder, "--engine", "clickhouse");
+  expect(report.views).toMatchObject([{ outcome: "differs" }, { outcome: "passed" }]);
+  expect(report).toEqual(reportOf(folder));
 });
