@@ -11,7 +11,7 @@ import type { Span } from "../../text/span";
 export type Shape = string | typeof ANYTHING | readonly Shape[];
 
 /** A placeholder or a hidden secret. */
-export const ANYTHING = Symbol("anything");
+const ANYTHING = Symbol("anything");
 
 export function agree(a: Shape, b: Shape): boolean {
   if (a === ANYTHING || b === ANYTHING || a === b) return true;

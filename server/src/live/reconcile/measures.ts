@@ -1,3 +1,4 @@
+import { mergeCallOf } from "../../dialect/aggregate-types";
 import { isNumber } from "../../dialect/type-traits";
 import { quote } from "../../dialect/literals";
 import { bareType } from "../../dialect/types";
@@ -34,11 +35,11 @@ export function measureOf(column: Column, effect: MergeEffect, fold: Fold): Meas
     return { label, sql, isSum: /^(sum|count)/.test(by), tolerance };
   };
   if (type.kind === "state") {
-    const parameters = type.parameters.length > 0 ? `(${type.parameters.join(", ")})` : "";
+    const merge = mergeCallOf(type);
     const isExact = !type.function.startsWith("avg") && type.arguments.every((each) => bareType(each).kind !== "float");
-    return /Array|Map|ForEach/.test(type.function)
+    return !merge || /Array|Map|ForEach/.test(type.function)
       ? undefined
-      : measure(`${type.function}Merge${parameters}(${name})`, type.function, isExact);
+      : measure(`${merge}(${name})`, type.function, isExact);
   }
   const bare = bareType(type);
   const by =

@@ -1,14 +1,14 @@
 // How a reader takes each column of a target: as the name of a group, as a total, or as any row's value.
+import { mergeCallOf } from "../../dialect/aggregate-types";
 import type { EngineFamily } from "../../dialect/engines";
 import { identifier } from "../../dialect/identifiers";
-import { applied } from "../../dialect/type-printer";
 import { isNumber, isText } from "../../dialect/type-traits";
 import { bareType } from "../../dialect/types";
 import type { Schema } from "../../graph/analyze";
 import type { Feed } from "../../graph/model";
 import type { Output } from "../../resolve/model";
 import { leftmostPath } from "../../resolve/walk";
-import { foldOf } from "../../rules/folds";
+import { foldOf, isSum, picksExtremeRow } from "../../rules/folds";
 import { describesKey, isAggregatedAgain } from "../../rules/intent";
 import { grainOf } from "../../rules/rounding";
 import { foldsNoRows, type MergeEffect, mergeEffectOf } from "../../schema/merging";
@@ -101,11 +101,10 @@ export function leavesAddingUpToReaders(
     .map(({ output, column }) => ({ column, fold: foldOf(output.value) }))
     .filter(({ fold }) => fold.kind !== "row");
   const isLost = ({ column, fold }: (typeof measures)[number]): boolean =>
-    column.type.kind !== "state" && fold.kind === "none" && !/^arg(Min|Max)$/.test(fold.call.aggregate?.base ?? "");
+    column.type.kind !== "state" && fold.kind === "none" && !picksExtremeRow(fold);
   if (measures.some(isLost)) return false;
   const hasSums = measures.some(
-    ({ column, fold }) =>
-      column.type.kind !== "state" && (fold.kind === "unknown" || (fold.kind === "simple" && fold.by === "sum")),
+    ({ column, fold }) => column.type.kind !== "state" && (fold.kind === "unknown" || isSum(fold)),
   );
   return (measures.length > 0 && !hasSums) || foldsNoRows(table) || isAggregatedAgain(table, schema);
 }
@@ -113,10 +112,7 @@ export function leavesAddingUpToReaders(
 export function regrouped({ output, column }: Written): string | undefined {
   const { type } = column;
   const name = identifier(column.name);
-  if (type.kind === "state") {
-    const merge = `${type.function}Merge`;
-    return `${(type.parameters.length > 0 ? applied(merge, type.parameters) : undefined) ?? merge}(${name})`;
-  }
+  if (type.kind === "state") return `${mergeCallOf(type) ?? `${type.function}Merge`}(${name})`;
   const fold = foldOf(output.value);
   return fold.kind === "simple" ? `${fold.by}(${name})` : undefined;
 }

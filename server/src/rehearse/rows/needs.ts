@@ -1,9 +1,9 @@
-import { volatilityOf } from "../../dialect/functions";
 import { isTemporal } from "../../dialect/type-traits";
 import { bareType } from "../../dialect/types";
 import type { Resolution, ResolvedSelect, Value } from "../../resolve/model";
 import { resolve } from "../../resolve/resolve";
-import { findInLineage, leftmostPath, tableColumnsOf, underlying } from "../../resolve/walk";
+import { leftmostPath, tableColumnsOf, underlying } from "../../resolve/walk";
+import { findClock } from "../../rules/volatility";
 import { mergeEffectOf } from "../../schema/merging";
 import type { Column } from "../../schema/objects";
 import type { Expr, Select } from "../../syntax/query-tree";
@@ -79,14 +79,13 @@ export function needsOf(pipeline: Pipeline): Needs {
     ({ column }) => column && !model.storage?.sortingKey?.columns.has(column.name),
   );
   const path = leftmostPath(model.resolution.query);
-  const isClock = (value: Value): boolean => value.kind === "call" && volatilityOf(value.name) === "clock";
   return {
     shapes,
     outsideKey: new Set(outside.flatMap(({ output }) => shapes.under(output.value))),
     groupSize: Math.max(0, ...path.map((select) => groupSizeOf(select, model.step.file.text))),
     groupCount: Math.max(0, ...path.flatMap(({ node }) => node.limit?.items.map(literalNumber) ?? [])),
     arrivesInOrder: !/^(plain|summing|aggregating)$/.test(model.storage?.engine.family ?? ""),
-    followsClock: selects.some(({ filters }) => filters.some((filter) => findInLineage(filter, isClock))),
+    followsClock: selects.some(({ filters }) => filters.some(findClock)),
   };
 }
 
