@@ -4,7 +4,7 @@ import type { Arguments } from "./arguments";
 import { type ChoiceFlag, ExitStatus } from "./command";
 import { formatGithub } from "./formats/github";
 import { formatJson } from "./formats/json";
-import type { Report } from "./formats/places";
+import type { Report } from "./formats/report";
 import { formatSarif } from "./formats/sarif";
 import { formatText } from "./formats/text";
 import type { Terminal } from "./terminal";

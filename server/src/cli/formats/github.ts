@@ -1,6 +1,7 @@
 import type { Diagnostic } from "../../lint/diagnostic";
 import { printable } from "../printable";
-import { nameOfPlace, placeOf, type Report } from "./places";
+import { nameOfPlace, placeOf } from "./places";
+import type { Report } from "./report";
 
 const LEVELS = { error: "error", warning: "warning", info: "notice", hint: "notice" } as const;
 

@@ -1,5 +1,6 @@
 import { printableJson } from "../printable";
-import { placeOf, type Report } from "./places";
+import { placeOf } from "./places";
+import type { Report } from "./report";
 
 export function formatJson(report: Report): string {
   const diagnostics = report.diagnostics.map((diagnostic) => {

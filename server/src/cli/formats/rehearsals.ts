@@ -4,7 +4,8 @@ import type { Rehearsal } from "../../service/rehearsal";
 import { counted, printable } from "../printable";
 import type { Colors } from "../terminal";
 import { evidenceLines } from "./evidence";
-import { placeOf, type Report } from "./places";
+import { placeOf } from "./places";
+import type { Report } from "./report";
 
 const TALLIES: Readonly<Record<Outcome["kind"], string>> = {
   passed: "passed",

@@ -4,7 +4,8 @@ import type { Diagnostic } from "../../lint/diagnostic";
 import { DESCRIPTIONS } from "../../lint/notices";
 import type { Location } from "../../text/span";
 import { printableJson } from "../printable";
-import { placeOf, type Report } from "./places";
+import { placeOf } from "./places";
+import type { Report } from "./report";
 
 const LEVELS = { error: "error", warning: "warning", info: "note", hint: "note" } as const;
 

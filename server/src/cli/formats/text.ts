@@ -6,7 +6,8 @@ import { counted, printable } from "../printable";
 import type { Colors } from "../terminal";
 import { foldCopies, type Repeated } from "./copies";
 import { excerptOf } from "./excerpt";
-import { nameOfPlace, placeOf, type Report } from "./places";
+import { nameOfPlace, placeOf } from "./places";
+import type { Report } from "./report";
 
 const PAINTS = { error: "red", warning: "yellow", info: "cyan", hint: "green" } as const;
 const NOUNS: Record<Severity, [string, string]> = {

@@ -2,14 +2,16 @@ import type { Schema } from "../../graph/analyze";
 import { groupBy } from "../../project/collections";
 import { code, listOf, named } from "../../rules/wording";
 import { bind, type Binding } from "../binding";
-import type { Cluster, Gap, RefreshState, Scope, ServerFacts, ViewLog } from "../cluster";
+import type { Cluster, Gap, Scope, ServerFacts } from "../cluster";
 import { tablesUsedBy } from "../health/wiring";
 import { keyOfId, type ObjectId } from "../names";
-import { ErrorCode, ReadError, type Reader } from "../reader";
+import { ReadError, type Reader } from "../reader";
 import { ServerSchema } from "../server-schema";
 import { grantToSee, readAbsence, type Unlisted } from "./absence";
+import { readUnloggedIgnorers } from "./profiles";
+import { readRefreshes } from "./refreshes";
 import { readReplicas } from "./replicas";
-import { NODE, readObjects, readServer } from "./server";
+import { readObjects, readServer } from "./server";
 import { SystemTables } from "./system-tables";
 import { readInserts, readViewLog, VIEWS_LOG } from "./view-log";
 
@@ -81,51 +83,4 @@ function schemaGaps({ model }: ServerSchema, { database }: Scope, { user }: Serv
     gaps.push({ message, isLoud: false });
   }
   return gaps;
-}
-
-async function readRefreshes(tables: SystemTables): Promise<RefreshState[]> {
-  const rows = await tables.read<"database" | "object" | "node" | "status" | "error" | "success" | "next" | "written">(
-    "view_refreshes",
-    (from) => `SELECT database, view AS object, ${NODE} AS node, status, exception AS error,
-  toUnixTimestamp(last_success_time) AS success, toUnixTimestamp(next_refresh_time) AS next, written_rows AS written
-FROM ${from}`,
-  );
-  if (rows instanceof ReadError) {
-    tables.noteUnread("Refreshes could not be checked", "view_refreshes", rows, true);
-    return [];
-  }
-  return rows.map((row) => ({
-    view: keyOfId(row),
-    node: row.node,
-    status: row.status,
-    exception: row.error,
-    lastSuccess: Number(row.success),
-    next: Number(row.next),
-    rowsWritten: Number(row.written),
-  }));
-}
-
-async function readUnloggedIgnorers(
-  tables: SystemTables,
-  server: ServerFacts,
-  log: ViewLog | ReadError,
-): Promise<string[]> {
-  const hasNoLog = log instanceof ReadError && log.code === ErrorCode.unknownTable;
-  const table = "settings_profile_elements";
-  const rows = await tables.read<"owner" | "kind" | "setting" | "value">(
-    table,
-    (from) => `SELECT coalesce(profile_name, user_name, role_name) AS owner,
-  multiIf(profile_name IS NOT NULL, 'profile', user_name IS NOT NULL, 'user', 'role') AS kind, setting_name AS setting, value
-FROM ${from} WHERE setting_name IN ('materialized_views_ignore_errors', 'log_query_views')`,
-  );
-  if (rows instanceof ReadError) {
-    if (hasNoLog) tables.noteUnread("Profiles that ignore views' errors could not be checked", table, rows, false);
-    return server.ignoresViewErrors && (hasNoLog || !server.logsViews) ? [`the user ${code(server.user)}`] : [];
-  }
-  return [...groupBy(rows, ({ kind, owner }) => `the ${kind} ${code(owner)}`)].flatMap(([owner, settings]) => {
-    const has = (name: string, values: RegExp): boolean =>
-      settings.some(({ setting, value }) => setting === name && values.test(value));
-    const isUnlogged = hasNoLog || has("log_query_views", /^(0|false)$/i);
-    return isUnlogged && has("materialized_views_ignore_errors", /^(1|true)$/i) ? owner : [];
-  });
 }

@@ -12,8 +12,9 @@ import { applyEdits, type TextEdit } from "../../text/edits";
 import { contains, type Span } from "../../text/span";
 import { Obstacle } from "../outcome";
 import { isLocalSetting } from "./allowed";
-import { guard, lambdaNamesIn, MEMBERSHIP, nodesOf, parseQuery } from "./guard";
+import { guard, MEMBERSHIP } from "./guard";
 import { printExpression, printTokens, tokensIn, tokensOf } from "./print";
+import { lambdaNamesIn, nodesOf, parseQuery } from "./tree";
 
 /** Gives each object its name in the rehearsal's database, and sees that it is made there first. */
 export interface Names {
