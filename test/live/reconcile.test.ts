@@ -53,6 +53,7 @@ avgState(n / 3) AS mean, quantileState(0.9)(n) AS p90, maxSimpleState(n) AS top 
     "ENGINE = SummingMergeTree ORDER BY url AS SELECT toLowCardinality(url) AS url, n * 0 AS zero, 1 AS one FROM events",
   ],
   ["keyless", "ENGINE = SummingMergeTree ORDER BY tuple() AS SELECT count() AS total FROM events"],
+  ["records", "ENGINE = SummingMergeTree ORDER BY tuple() AS SELECT max(n) AS top FROM events"],
 ])("%s agree, merged or not, until rows are missed", async ([name, definition]) => {
   const run = await server.database(
     name!,

@@ -6,7 +6,7 @@ import { findInLineage } from "../../resolve/walk";
 import { foldOf } from "../../rules/folds";
 import { isClock, isRandom } from "../../rules/volatility";
 import { code, listOf, named } from "../../rules/wording";
-import { mergeEffectOf } from "../../schema/merging";
+import { foldsNoRows, mergeEffectOf } from "../../schema/merging";
 import type { Column, Table } from "../../schema/objects";
 import type { Cluster } from "../cluster";
 import { type Measure, measureOf, ROW_COUNT, PRESENCE } from "./measures";
@@ -39,9 +39,12 @@ export function planReconcile(model: ViewModel, cluster: Cluster): ReconcilePlan
   for (const { output, column } of feed.links) {
     if (!column) continue;
     const isRepeatable = !findInLineage(output.value, (value) => isClock(value) || isRandom(value));
-    const effect = mergeEffectOf(storage, storage.columns.byName.get(column.name) ?? column);
-    const isKey = isCollapsing ? effect === "key" : foldOf(output.value).kind === "row";
-    const measure = isKey ? undefined : measureOf(column, effect, foldOf(output.value));
+    const fold = foldOf(output.value);
+    const stored = storage.columns.byName.get(column.name) ?? column;
+    // Where no merge adds them up, partial results combine as their aggregate does.
+    const effect = fold.kind !== "row" && foldsNoRows(storage) ? "kept" : mergeEffectOf(storage, stored);
+    const isKey = isCollapsing ? effect === "key" : fold.kind === "row";
+    const measure = isKey ? undefined : measureOf(column, effect, fold);
     if (isRepeatable && isKey && canGroupBy(column)) keys.push(column);
     else if (isRepeatable && measure) measures.push(measure);
     else skipped.push(column.name);
