@@ -98,6 +98,7 @@ test.each([
   [["backfill", "daily_mv", "--cutoff", "2030-02-30"], "is not a date"],
   [["backfill", "daily_mv", "--cutoff-column", "url"], "neither a time nor a number"],
   [["backfill", "daily_mv", "--per-partition"], "has no PARTITION BY"],
+  [["migration", "--rule", "missing-alais"], 'Did you mean "missing-alias"?'],
   [["target", "daily_mv"], "exists already"],
   [["rollup", "daily", "--by", "hour"], "do not add up to whole hours"],
   [["materialize", "nowhere.sql"], "it does not exist"],

@@ -1,8 +1,8 @@
-import { DESCRIBED_GROUPS, DESCRIPTIONS } from "../../lint/notices";
+import { DESCRIBED_GROUPS } from "../../lint/notices";
 import { renderRulePage } from "../../rules/page";
-import { suggestion } from "../arguments";
 import { type Command, ExitStatus, UsageError } from "../command";
 import { paragraphs, table } from "../help";
+import { ruleNamed } from "../rule-names";
 import type { Colors } from "../terminal";
 
 export const explain: Command = {
@@ -19,12 +19,7 @@ export const explain: Command = {
 };
 
 function pageOf(name: string, colors: Colors): string {
-  const rule = DESCRIPTIONS.get(name);
-  if (!rule) {
-    const advice = suggestion(name, [...DESCRIPTIONS.keys()], '"chmv explain" lists them.');
-    throw new UsageError(`No rule is named "${name}". ${advice}`);
-  }
-  return paragraphs(renderRulePage(rule).trim()).replace(/^#+ .*/gm, (heading) => colors.bold(heading));
+  return paragraphs(renderRulePage(ruleNamed(name)).trim()).replace(/^#+ .*/gm, (heading) => colors.bold(heading));
 }
 
 function listRules(colors: Colors): string {

@@ -4,6 +4,7 @@ import { isAtLeastAsSevere } from "../../lint/diagnostic";
 import { writeCures } from "../../service/writing/cures";
 import * as objects from "../../service/writing/objects";
 import { type ChoiceFlag, ExitStatus, type Flag, UsageError } from "../command";
+import { ruleNamed } from "../rule-names";
 import { CUTOFF, HISTORY_FLAGS, NAME, optionsOf } from "./flags";
 import { defineAction } from "./job";
 
@@ -112,9 +113,10 @@ export const migration = defineAction({
   flags: [RULE],
   notes: 'It holds what "chmv check --fix --unsafe-fixes" would change, as ALTERs. Read it before you run it.',
   async run(job) {
+    const written = job.args.text(RULE);
+    const rule = written && ruleNamed(written).name;
     await job.open();
     const { selection, placement } = job;
-    const rule = job.args.text(RULE);
     const cures = writeCures(selection.workspace, placement, (diagnostic) => {
       const isWanted =
         rule === undefined ? isAtLeastAsSevere(diagnostic.severity, "warning") : diagnostic.rule === rule;

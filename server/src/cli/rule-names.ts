@@ -1,0 +1,11 @@
+import { DESCRIPTIONS } from "../lint/notices";
+import type { RuleDescription } from "../rules/rule";
+import { suggestion } from "./arguments";
+import { UsageError } from "./command";
+
+export function ruleNamed(name: string): RuleDescription {
+  const rule = DESCRIPTIONS.get(name);
+  if (rule) return rule;
+  const advice = suggestion(name, [...DESCRIPTIONS.keys()], '"chmv explain" lists them.');
+  throw new UsageError(`No rule is named "${name}". ${advice}`);
+}
