@@ -93,7 +93,7 @@ function printSchema({ name, borrowsFrom, files }: ListedSchema, colors: Colors)
   const lines = [`${colors.bold(`Schema ${printable(name)}`)} (${printable(facts)})`];
   const width = String(files.at(-1)?.position).length;
   for (const [index, { file, position, role, reason, placement }] of files.entries()) {
-    if (placement !== files[index - 1]?.placement) lines.push(`  Placed as a ${role} because ${printable(placement)}:`);
+    if (placement !== files[index - 1]?.placement) lines.push(`  Placed as a ${role} (${printable(placement)}):`);
     lines.push(`    ${String(position).padStart(width)}  ${printable(file)}  ${colors.dim(`(${printable(reason)})`)}`);
   }
   return lines.join("\n");

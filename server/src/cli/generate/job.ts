@@ -135,7 +135,7 @@ export class Job {
       writeTogether([...newFiles.map(({ path, text }) => ({ path, after: text })), ...changes]);
     } catch (error) {
       if (!(error instanceof WriteError)) throw error;
-      throw new HostError(`Nothing is written, because ${selection.display(error.path)} cannot be: ${error.message}.`);
+      throw new HostError(`Cannot write ${selection.display(error.path)}: ${error.message}. No file is changed.`);
     }
     for (const { path } of newFiles) this.terminal.tell(`Created ${selection.display(path)}.`);
     for (const { path } of changes) this.terminal.tell(`Changed ${selection.display(path)}.`);
