@@ -41,7 +41,7 @@ function alterTable(table: Table, action: AlterAction, origin: Origin): Table {
 function alterColumns(columns: Columns, action: AlterAction, origin: Origin): Columns {
   if (!("column" in action) || action.kind === "clear-column") return columns;
   const name = "templated" in action.column ? action.column : action.column.name;
-  if (name.templated) return { ...columns, open: true };
+  if (name.templated) return { byName: columns.byName, open: true };
   const all = [...columns.byName.values()];
   const existing = columns.byName.get(name.text);
   const replaced = (column: Column): Columns =>

@@ -57,6 +57,21 @@ export function columnsOfQuery({ outputs, complete }: ResolvedQuery, origin: Ori
   return { byName, open };
 }
 
+/** The columns of a view with TO. What a read through its name finds depends on its target too, and few do read it. */
+export class ViewColumns implements Columns {
+  readonly open = true;
+  private known: Columns | undefined;
+
+  constructor(
+    private readonly query: ResolvedQuery,
+    private readonly origin: Origin,
+  ) {}
+
+  get byName(): Columns["byName"] {
+    return (this.known ??= columnsOfQuery(this.query, this.origin)).byName;
+  }
+}
+
 export function toColumns(columns: Iterable<Column>, open: boolean): Columns {
   const byName = new Map<string, Column>();
   for (const column of columns) byName.set(column.name, column);

@@ -15,7 +15,7 @@ import { nameOrString } from "../syntax/nodes";
 import type { ObjectName, Query } from "../syntax/query-tree";
 import type { CreateDictionary, CreateTable, CreateView } from "../syntax/statement-tree";
 import { locate } from "../text/span";
-import { columnsOfQuery, declaredColumns, defineColumn, toColumns } from "./columns";
+import { columnsOfQuery, declaredColumns, defineColumn, toColumns, ViewColumns } from "./columns";
 import { reuse } from "./reuse";
 import type { Step } from "./steps";
 import { defineStorage, type TableStorage, unknownStorage } from "./storage";
@@ -110,23 +110,28 @@ function defineView(statement: CreateView, step: Step, lookup: Lookup): SchemaOb
   return reuse(statement, [step.database, resolution], (): SchemaObject => {
     const common = commonOf(statement, step);
     const { origin, definition } = common;
-    const isTyped = columnList?.columns.some((column) => column.type) === true;
-    let columns: Columns = isTyped ? declaredColumns(columnList!, origin) : columnsOfQuery(resolution.query, origin);
-    if (step.statement.broken || (columnList?.columns.length && !isTyped)) columns = UNKNOWN_COLUMNS;
+    const columns = columnsOfView(statement, resolution, origin);
     if (statement.flavor === "window") return { kind: "opaque", ...common, columns: UNKNOWN_COLUMNS };
     if (statement.flavor !== "materialized") return { kind: "view", ...common, columns, query };
     const to = statement.to && referenceTo(statement.to, step.database);
     const storage = to ? undefined : defineStorage(statement.storage, columnList, undefined, origin, definition);
     const inner = storage && tableOf(common, storage, columns);
-    // What a read through a TO view's name finds depends on its target too.
-    const readable = to ? { byName: columns.byName, open: true } : columns;
     const { name, cluster, comment } = common;
     // prettier-ignore
     return {
       kind: "materialized-view", name, origin, definition, cluster, comment, queryOrigin: origin, refreshOrigin: origin,
-      columns: readable, create: statement, query, refresh, to, inner,
+      columns, create: statement, query, refresh, to, inner,
     };
   });
+}
+
+function columnsOfView({ columnList, to, flavor }: CreateView, { query }: Resolution, origin: Origin): Columns {
+  const writesTo = to !== undefined && flavor === "materialized";
+  if (origin.statement.broken) return UNKNOWN_COLUMNS;
+  if (!columnList?.columns.length) return writesTo ? new ViewColumns(query, origin) : columnsOfQuery(query, origin);
+  if (!columnList.columns.some((column) => column.type)) return UNKNOWN_COLUMNS;
+  const declared = declaredColumns(columnList, origin);
+  return writesTo ? { byName: declared.byName, open: true } : declared;
 }
 
 function defineDictionary(statement: CreateDictionary, step: Step): SchemaObject {

@@ -1,3 +1,4 @@
+import { NONE, trimmed } from "../text/lists";
 import type { Span } from "../text/span";
 import { opensClause, parseAlias, parseAliased, parseOrderItem, parseSettings, startsQuery } from "./items";
 import { TIME_UNITS } from "./keywords";
@@ -43,7 +44,7 @@ export function parseCall(p: Parser): Expr {
   if (special) return special;
   let distinct = parseDistinct(p);
   let args = parseArguments(p, name);
-  let parameters: Expr[] | undefined;
+  let parameters: readonly Expr[] | undefined;
   if (p.at("(") && !startsQuery(p, 1)) {
     p.advance();
     parameters = args;
@@ -67,8 +68,8 @@ function parseDistinct(p: Parser): Span | undefined {
   return key === "DISTINCT" ? { start, end: p.token.start } : undefined;
 }
 
-function parseArguments(p: Parser, name: Token): Expr[] {
-  if (p.accept(")")) return [];
+function parseArguments(p: Parser, name: Token): readonly Expr[] {
+  if (p.accept(")")) return NONE;
   let args: Expr[];
   if (name.key === "POSITION" && hasInsideCall(p, "IN") && !hasInsideCall(p, ",")) {
     const searched = p.parseExpression(true);
@@ -84,7 +85,7 @@ function parseArguments(p: Parser, name: Token): Expr[] {
   // `view(SELECT … ELSE null(…))` is the form of viewIfPermitted.
   if (args[0]?.kind === "subquery" && p.accept("ELSE")) args.push(p.parseExpression());
   if (!p.accept(")")) p.expected("`,` or `)`");
-  return args.length > 1 ? withWholeLambda(args.slice()) : args;
+  return trimmed(args.length > 1 ? withWholeLambda(args) : args);
 }
 
 function parseArgument(p: Parser, allowsBareAlias: boolean): Expr {

@@ -128,7 +128,7 @@ function parseDatabase(p: Parser, header: CreateHeader): StatementBody {
 
 function parseDictionary(p: Parser, header: CreateHeader): CreateDictionary {
   const columns = p.parenthesized(parseAttribute, true);
-  let primaryKey: Expr[] = [];
+  let primaryKey: readonly Expr[] = [];
   let source: CreateDictionary["source"];
   for (;;) {
     if (p.accept("PRIMARY", "KEY")) primaryKey = p.at("(") ? p.parenthesized(parseExpression) : p.list(parseKeyName);

@@ -70,7 +70,7 @@ function parseJoined(p: Parser): TableItem | ArrayJoin {
   return { ...table, join: { ...join, conditionEnd: p.endFrom(start) } };
 }
 
-function parseJoinCondition(p: Parser): { on?: Expr; using?: Expr[] } {
+function parseJoinCondition(p: Parser): { on?: Expr; using?: readonly Expr[] } {
   if (p.accept("ON")) return { on: parseAliased(p) };
   if (!p.accept("USING")) p.expected("ON or USING");
   if (p.at("(", ")") && p.advance()) p.expected("a column name");

@@ -52,8 +52,8 @@ export function parseFullExpression(p: Parser, stopsAtIn: boolean): Expr {
   return { kind: "lambda", start, end: p.endFrom(start), parameters, body };
 }
 
-function parseLambdaParameters(p: Parser): Identifier[] | undefined {
-  let parameters: Identifier[];
+function parseLambdaParameters(p: Parser): readonly Identifier[] | undefined {
+  let parameters: readonly Identifier[];
   if (isName(p.token) && p.peek().key === "->") parameters = [p.identifier()];
   else if (p.at("(") && isParameterList(p)) parameters = p.parenthesized(parseIdentifier);
   else return undefined;

@@ -1,3 +1,4 @@
+import { NONE, trimmed } from "../text/lists";
 import type { Span } from "../text/span";
 import type { Expr, Identifier, ObjectName, Query } from "./query-tree";
 import type { SyntaxProblem } from "./statement-tree";
@@ -149,20 +150,21 @@ export class Parser {
     return this.token.kind === "string" ? this.advance().text : this.expected("a string in single quotes");
   }
 
-  list<T>(parseItem: (parser: Parser) => T): T[] {
-    const items = [parseItem(this)];
-    while (this.accept(",")) items.push(parseItem(this));
-    return items.length > 1 ? items.slice() : items;
+  list<T>(parseItem: (parser: Parser) => T, allowsTrailingComma = false): readonly T[] {
+    const first = parseItem(this);
+    if (!this.at(",")) return [first];
+    const items = [first];
+    while (this.accept(",") && !(allowsTrailingComma && this.at(")"))) items.push(parseItem(this));
+    return trimmed(items);
   }
 
   /** `(a, b)`, or `()`. */
-  parenthesized<T>(parseItem: (parser: Parser) => T, allowsTrailingComma = false): T[] {
+  parenthesized<T>(parseItem: (parser: Parser) => T, allowsTrailingComma = false): readonly T[] {
     this.expect("(");
-    if (this.accept(")")) return [];
-    const items = [parseItem(this)];
-    while (this.accept(",") && !(allowsTrailingComma && this.at(")"))) items.push(parseItem(this));
+    if (this.accept(")")) return NONE;
+    const items = this.list(parseItem, allowsTrailingComma);
     if (!this.accept(")")) this.expected("`,` or `)`");
-    return items.length > 1 ? items.slice() : items;
+    return items;
   }
 
   /** The distance from here to the parenthesis that closes the one at `distance`, or to the end. */

@@ -8,7 +8,21 @@ export function flatMap<T, U>(items: readonly T[], map: (item: T) => readonly U[
 /** The one empty list, for the many fields of the model that hold nothing. */
 export const NONE: readonly never[] = [];
 
-/** A list to keep for long. One that grew by `push` has room for at least 17 items, and a copy has none to spare. */
+/**
+ * A list to keep for long. One that grew by `push` has room for at least 17 items, and a copy has none to spare.
+ * V8 learns that what a literal makes lives long, and then spares the collector from moving it.
+ */
 export function trimmed<T>(items: readonly T[]): readonly T[] {
-  return items.length === 0 ? NONE : items.slice();
+  switch (items.length) {
+    case 0:
+      return NONE;
+    case 1:
+      return [items[0]!];
+    case 2:
+      return [items[0]!, items[1]!];
+    case 3:
+      return [items[0]!, items[1]!, items[2]!];
+    default:
+      return items.slice();
+  }
 }
