@@ -74,7 +74,12 @@ for (const file of outputFiles) {
   renameSync(staged, file.path);
 }
 
-const saver = buildSync({ entryPoints: [path.join(root, "scripts/save-bytecode.ts")], bundle: true, platform: "node", write: false });
+const saver = buildSync({
+  entryPoints: [path.join(root, "scripts/save-bytecode.ts")],
+  bundle: true,
+  platform: "node",
+  write: false,
+});
 const warmUp = ["-", path.join(dist, "commands.js"), "check", "examples"];
 if (spawnSync(process.execPath, warmUp, { cwd: root, input: saver.outputFiles[0].text }).status !== 0) {
   console.warn("The CLI's bytecode could not be saved, so it starts a little slower.");

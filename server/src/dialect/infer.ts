@@ -48,7 +48,8 @@ function branchFor(branch: Branch<Operand>, operands: CallOperands["args"]): Bra
   for (const operand of operands) {
     if (!isValue(operand)) return undefined;
     const { type, isConstant, value } = operand;
-    if (Array.isArray(value) || Object.is(value, -0) || (typeof value === "string" && !isShort(value))) return undefined;
+    if (Array.isArray(value) || Object.is(value, -0) || (typeof value === "string" && !isShort(value)))
+      return undefined;
     branch = branch.at(type);
     if (isConstant || value !== undefined) branch = branch.at(isConstant).at(value);
   }

@@ -34,7 +34,8 @@ export class Flow {
       if (source) append(this.bySourceName, source.reference.object, version);
       if (view.to) append(this.byTargetName, view.to.object, version);
       for (const { reference } of resolution.reads) {
-        if (this.byReadName.get(reference.object)?.at(-1) !== version) append(this.byReadName, reference.object, version);
+        if (this.byReadName.get(reference.object)?.at(-1) !== version)
+          append(this.byReadName, reference.object, version);
       }
       this.versionsByStep.set(version.step, version);
       this.versionsByQuery.set(version.step.statement, version);

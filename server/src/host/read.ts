@@ -9,6 +9,7 @@ export type FileContent =
   | { readonly kind: "missing" };
 
 const MAX_FILE_BYTES = MAX_FILE_MEGABYTES * 1024 * 1024;
+const AS_UTF8 = { encoding: "utf8", flag: "r" } as const;
 const HEAD_BYTES = 64 * 1024;
 
 /** Never throws. */
@@ -19,7 +20,7 @@ export function readFile(path: string): FileContent {
     if (!stats.isFile()) return { kind: "unreadable", reason: "it is not a regular file", head: "" };
     if (stats.size > MAX_FILE_BYTES) return tooLarge(readHead(path));
     // Node reads UTF-8 in one step, and nearly every file is that.
-    const text = fs.readFileSync(path, "utf8");
+    const text = fs.readFileSync(path, AS_UTF8);
     return isPlainUtf8(text) ? textContent(text, PLAIN_UTF8) : contentOf(fs.readFileSync(path));
   } catch (error) {
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return { kind: "missing" };
@@ -34,7 +35,9 @@ export function contentOf(bytes: Buffer): FileContent {
 }
 
 function textContent(text: string, encoding: Encoding): FileContent {
-  return looksBinary(text) ? { kind: "unreadable", reason: "it is not text", head: "" } : { kind: "text", text, encoding };
+  return looksBinary(text)
+    ? { kind: "unreadable", reason: "it is not text", head: "" }
+    : { kind: "text", text, encoding };
 }
 
 function tooLarge(head: Buffer): FileContent {

@@ -2,8 +2,7 @@ import type { Schema } from "../graph/analyze";
 import type { Subject } from "../graph/model";
 import type { FileGroup, SourceFile } from "../project/plan";
 import type { Step } from "../replay/steps";
-import type { Check, Finding, Findings, Fix, Rule, Severity } from "../rules/rule";
-import type { Statement } from "../syntax/statement-tree";
+import type { Check, Checks, Finding, Findings, Fix, Rule, Severity, Subjects } from "../rules/rule";
 import { lineEndOf } from "../text/edits";
 import { locate } from "../text/span";
 import type { Work } from "../text/work";
@@ -32,22 +31,11 @@ const resume: Findings["next"] = (function* () {})().next;
 
 export function* runRules(schema: Schema, options: RuleOptions): Work<RuleRun> {
   const run = new Run(schema, options);
-  const tables = run.checker((rule) => rule.table);
-  const views = run.checker((rule) => rule.view);
-  const queries = run.checker((rule) => rule.query);
-  const feeds = run.checker((rule) => rule.feed);
-  const stepCheckers = new Map<Statement["kind"], Checker<Step>>();
-  const stepFindings: Found = new Map();
-  const checkStep = (step: Step): void => {
-    const { kind } = step.statement;
-    let checker = stepCheckers.get(kind);
-    if (!checker) {
-      const checkOf = ({ step: check, statements }: Rule): Check<Step> | undefined =>
-        statements?.includes(kind) === false ? undefined : check;
-      stepCheckers.set(kind, (checker = run.checker(checkOf, stepFindings)));
-    }
-    checker.check(step, { step, tense: "step", endedBy: undefined });
-  };
+  const tables = run.checker("table");
+  const views = run.checker("view");
+  const queries = run.checker("query");
+  const feeds = run.checker("feed");
+  const steps = run.checker("step");
   // The lists are in about the same order, so going through them abreast reads each pipeline while it is at hand.
   const turns = Math.ceil(Math.max(schema.steps.length, schema.views.length) / STEPS_A_TURN);
   for (let turn = 0; turn < turns; turn++) {
@@ -59,11 +47,11 @@ export function* runRules(schema: Schema, options: RuleOptions): Work<RuleRun> {
       queries.check(query, query);
       if (query.feed) feeds.check(query.feed, query.feed);
     }
-    for (const step of shareOf(schema.steps)) checkStep(step);
+    for (const step of shareOf(schema.steps)) steps.check(step, { step, tense: "step", endedBy: undefined });
     yield;
   }
   const all: Found = new Map();
-  for (const found of [tables.found, views.found, queries.found, feeds.found, stepFindings])
+  for (const { found } of [tables, views, queries, feeds, steps])
     for (const [key, diagnostic] of found) keepLoudest(all, key, diagnostic);
   return { diagnostics: [...all.values()], crashes: run.crashes };
 }
@@ -87,13 +75,16 @@ class Run {
     this.newest = schema.plan.groups.findLast((group) => group.role === "migration");
   }
 
-  checker<T>(checkOf: (rule: Rule) => Check<T> | undefined, found: Found = new Map()): Checker<T> {
+  checker<Kind extends keyof Subjects>(kind: Kind): Checker<Subjects[Kind]> {
     const { schema } = this;
-    const rules = this.options.rules.filter(checkOf);
-    const checks = rules.map((rule) => checkOf(rule)!);
-    const check = (item: T, subject: Subject): void => {
+    const found: Found = new Map();
+    const rules = this.options.rules.filter((rule) => rule[kind]);
+    const checks = rules.map((rule: Checks): Check<Subjects[Kind]> => rule[kind]!);
+    const tests = rules.map((rule) => rule.onlyFor?.[kind]);
+    const check = (item: Subjects[Kind], subject: Subject): void => {
       for (let index = 0; index < checks.length; index++) {
         try {
+          if (tests[index]?.(item, schema) === false) continue;
           const findings = checks[index]!(item, schema);
           for (let count = 0; count < MAX_FINDINGS_A_STATEMENT; count++) {
             const next = resume.call(findings);

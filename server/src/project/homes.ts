@@ -48,8 +48,12 @@ export function placeByPath(member: Member, staysApart = false): Place {
 /** The files of each home. */
 export function homesOf(members: readonly Member[]): Map<string, Place[]> {
   const places = [...groupBy(members, ({ file }) => file.folder).values()].flatMap((siblings) => {
-    const isHistory = siblings.some(({ file, outline }) => outline.changesOthers && numberingOf(stemOf(file.path)));
-    return siblings.map((member) => placeByPath(member, isHistory));
+    const byPath = siblings.map((member) => placeByPath(member));
+    // Telling a history takes a parse, and matters only to a folder that would be folded away.
+    const isHistory =
+      byPath.some(({ member, home }) => home !== member.file.folder) &&
+      siblings.some((member) => numberingOf(stemOf(member.file.path)) && member.outline.changesOthers);
+    return isHistory ? siblings.map((member) => placeByPath(member, true)) : byPath;
   });
   const homes = groupBy(places, ({ home }) => home);
   for (const [parent, children] of groupBy([...homes], ([home]) => folderOf(home))) {
@@ -70,6 +74,7 @@ function isKindFolder(name: string, parent: string): boolean {
 
 /** A folder per table: most siblings are named after an object that they create, and no two create the same. */
 function foldersOfOneObject(siblings: readonly [string, Place[]][]): [string, Place[]][] {
+  if (siblings.length < 2) return [];
   const named = siblings.filter(([home, places]) => {
     const { root, config } = places[0]!.member;
     const folder = baseNameOf(home)

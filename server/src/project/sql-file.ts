@@ -1,4 +1,5 @@
 import { parseScript } from "../syntax/parse";
+import type { Script } from "../syntax/statement-tree";
 import type { Expansion } from "../text/expansion";
 import type { Placeholders } from "./config/config";
 import { type ModelTraits, modelTraitsOf } from "./dbt/model-traits";
@@ -118,6 +119,21 @@ export class SqlFile {
       const { text, holes } = earlier.source.expansion;
       if (text === expansion.text && holes.length === expansion.holes.length) return earlier;
     }
-    return { source: { path: this.path, text: this.content, expansion, script: parseScript(expansion) } };
+    return { source: new Source(this.path, this.content, expansion) };
+  }
+}
+
+/** It is parsed when first read, which for most files is just as they are replayed, while the tree is at hand. */
+class Source implements SourceFile {
+  private parsed: Script | undefined;
+
+  constructor(
+    readonly path: string,
+    readonly text: string,
+    readonly expansion: Expansion,
+  ) {}
+
+  get script(): Script {
+    return (this.parsed ??= parseScript(this.expansion));
   }
 }

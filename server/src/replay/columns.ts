@@ -52,7 +52,15 @@ export function columnsOfQuery({ outputs, complete }: ResolvedQuery, origin: Ori
     open ||= name === undefined || naming === "uncertain";
     if (name === undefined) continue;
     const definition = locate(origin.file.path, item.kind === "aliased" ? item.alias : item);
-    byName.set(name, { name, type, default: undefined, comment: undefined, origin, definition, typeLocation: undefined });
+    byName.set(name, {
+      name,
+      type,
+      default: undefined,
+      comment: undefined,
+      origin,
+      definition,
+      typeLocation: undefined,
+    });
   }
   return { byName, open };
 }

@@ -160,7 +160,8 @@ export function expressionsOf(node: Select): Expr[] {
     if (item.kind === "table-item" && item.source.kind === "call") exprs.push(item.source);
   }
   for (const clause of [node.prewhere, node.where, node.having, node.qualify]) if (clause) exprs.push(clause.expr);
-  for (const list of [node.groupBy, node.orderBy, node.limitBy, node.limit]) for (const item of list?.items ?? NONE) exprs.push(item);
+  for (const list of [node.groupBy, node.orderBy, node.limitBy, node.limit])
+    for (const item of list?.items ?? NONE) exprs.push(item);
   return exprs;
 }
 

@@ -127,7 +127,7 @@ export function leftmostPath(query: ResolvedQuery): ResolvedSelect[] {
 
 export function leftmostRelation(query: ResolvedQuery): Relation | undefined {
   let relation = query.branches[0]?.relations[0];
-  for (let inner; (inner = relation?.query?.branches[0]); ) relation = inner.relations[0];
+  for (let inner; (inner = relation?.query?.branches[0]);) relation = inner.relations[0];
   return relation;
 }
 

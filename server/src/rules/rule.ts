@@ -1,7 +1,6 @@
 import type { Schema } from "../graph/analyze";
 import type { Feed, QueryModel, TableModel, ViewModel } from "../graph/model";
 import type { Step } from "../replay/steps";
-import type { Statement } from "../syntax/statement-tree";
 import type { FileEdit } from "../text/edits";
 import type { Location, Span } from "../text/span";
 
@@ -33,15 +32,20 @@ export type Findings = Generator<Finding, unknown, undefined>;
 
 export type Check<T> = (subject: T, schema: Schema) => Findings;
 
+export interface Subjects {
+  readonly table: TableModel;
+  readonly view: ViewModel;
+  readonly query: QueryModel;
+  readonly feed: Feed;
+  readonly step: Step;
+}
+
+export type Checks = { readonly [Kind in keyof Subjects]?: Check<Subjects[Kind]> };
+
 /** A rule has one or more checks. Each is called once for every subject of its kind, and only reads the model. */
-export interface Rule extends RuleDescription {
-  readonly table?: Check<TableModel>;
-  readonly view?: Check<ViewModel>;
-  readonly query?: Check<QueryModel>;
-  readonly feed?: Check<Feed>;
-  readonly step?: Check<Step>;
-  /** The kinds of statement that `step` is called for. Without it, that is every kind. */
-  readonly statements?: readonly Statement["kind"][];
+export interface Rule extends RuleDescription, Checks {
+  /** Quick tests, each true for every subject that its check could report. Where one fails, the check is spared. */
+  readonly onlyFor?: { readonly [Kind in keyof Subjects]?: (subject: Subjects[Kind], schema: Schema) => boolean };
 }
 
 export interface Finding {

@@ -10,7 +10,8 @@ export function switchOf({ value }: Setting): boolean | undefined {
 }
 
 export function findSetting(settings: readonly Setting[], name: string): Setting | undefined {
-  for (let index = settings.length - 1; index >= 0; index--) if (settings[index]!.name.text === name) return settings[index];
+  for (let index = settings.length - 1; index >= 0; index--)
+    if (settings[index]!.name.text === name) return settings[index];
   return undefined;
 }
 

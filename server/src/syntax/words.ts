@@ -7,6 +7,7 @@ export interface Word {
 
 const SLOTS = 1 << 12;
 const LONGEST_KEYWORD = 16;
+const ASCII_WORD = /^[\w$]*$/;
 const recentWords = Array.from<Word | undefined>({ length: SLOTS });
 
 /** FNV-1a, from 0, a character at a time. */
@@ -24,10 +25,11 @@ export function wordAt(text: string, start: number, end: number, hash: number): 
 }
 
 function newWord(written: string): Word {
-  const key = written.toUpperCase();
-  // Only the key of a keyword is compared often.
-  const mayBeKeyword = written.length <= LONGEST_KEYWORD;
-  return { text: intern(written), key: mayBeKeyword ? intern(key) : key, isAscii: /^[\w$]*$/.test(written) };
+  const isAscii = ASCII_WORD.test(written);
+  if (written.length <= LONGEST_KEYWORD) return { text: intern(written), key: intern(written.toUpperCase()), isAscii };
+  // Joining makes a string of its own, where a slice would keep the whole file alive.
+  const text = [written[0], written.slice(1)].join("");
+  return { text, key: text.toUpperCase(), isAscii };
 }
 
 function isSpelledAt(word: string, text: string, start: number): boolean {
@@ -37,7 +39,7 @@ function isSpelledAt(word: string, text: string, start: number): boolean {
   return true;
 }
 
-/** A property name is unique in V8: it compares by address, and does not keep the file that it was cut from alive. */
+/** A property name is unique in V8: it compares by address, as the grammar does with keywords all the time. */
 function intern(text: string): string {
   const holder: Record<string, true> = Object.create(null);
   holder[text] = true;

@@ -30,6 +30,10 @@ CREATE MATERIALIZED VIEW latency_mv TO latency AS SELECT region, avgState(rtt) A
     },
     ignoreWhen: "All rows of a key always arrive in one insert, or no counted value can appear in two.",
   },
+  onlyFor: {
+    table: ({ table }) => table.engine.family === "summing",
+    feed: ({ storage }) => storage?.engine.family === "summing",
+  },
   *table({ table, tense }, { flow }) {
     if (table.engine.family !== "summing" || tense !== "current" || foldsNoRows(table)) return;
     const feeds = flow.feedersOf(table).flatMap(({ feed }) => (feed && writesRepeatedly(feed) ? [feed] : []));

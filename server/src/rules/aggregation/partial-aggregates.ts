@@ -34,6 +34,10 @@ CREATE MATERIALIZED VIEW distances_mv TO distances AS SELECT day, sum(meters) AS
     },
     ignoreWhen: "All rows of a group always arrive in one insert, or every reader adds the partial sums up.",
   },
+  onlyFor: {
+    feed: ({ storage }) =>
+      storage !== undefined && (foldsNoRows(storage) || !/^(summing|aggregating)$/.test(storage.engine.family)),
+  },
   *feed(feed, schema) {
     const { storage } = feed;
     const select = feed.writer === "view" && feed.tense === "current" ? groupingSelectOf(feed) : undefined;

@@ -4,6 +4,7 @@ import { withoutAlias } from "../../syntax/nodes";
 import { columnLabel, definitionOf, outputLabel, refusalOf, typeLabel } from "../feed-wording";
 import { queryFix, retypeFix } from "../query-fixes";
 import { defineRule } from "../rule";
+import { hasDoubtfulCast } from "../subjects";
 import { code } from "../wording";
 import { rewriteToState, soleAggregateOf } from "./state-edits";
 import { misreadsState } from "./state-uses";
@@ -36,6 +37,7 @@ SELECT warehouse, sumState(toUInt64(units)) AS units FROM picks GROUP BY warehou
     },
     ignoreWhen: "Never: no row can be written.",
   },
+  onlyFor: { feed: hasDoubtfulCast },
   *feed(feed, { flow }) {
     for (const { output, column, verdict: cast } of feed.links) {
       if (cast.outcome !== "refused") continue;

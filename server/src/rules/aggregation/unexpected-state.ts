@@ -10,6 +10,7 @@ import { columnLabel, definitionOf, failureOf, outputLabel, refusalOf, typeLabel
 import { queryFix, retypeFix, wrapEdits } from "../query-fixes";
 import { defineRule, type Fix } from "../rule";
 import { foldOf, writesRepeatedly } from "../folds";
+import { hasDoubtfulCast } from "../subjects";
 import { renameEdits, soleAggregateOf, withoutState } from "./state-edits";
 import { misreadsState } from "./state-uses";
 
@@ -32,6 +33,7 @@ CREATE TABLE sizes (bucket String, total SimpleAggregateFunction(sum, UInt64)) E
     },
     ignoreWhen: "You export serialized states as text on purpose. `toString` around the state says so.",
   },
+  onlyFor: { feed: hasDoubtfulCast },
   *feed(feed) {
     for (const { output, column, verdict } of feed.links) {
       const state = output.type;

@@ -6,6 +6,7 @@ import type { OnCluster } from "../../syntax/statement-tree";
 import { locate, type Span } from "../../text/span";
 import { insert, replace, textAt } from "../edits";
 import { defineRule, type Finding, type Fix } from "../rule";
+import { statementIs } from "../subjects";
 import { code, named } from "../wording";
 import { spreadsByItself } from "./databases";
 
@@ -32,6 +33,11 @@ SELECT day, count() AS total FROM pings GROUP BY day;`,
     },
     ignoreWhen:
       "Your migration tool runs the file on every node, all inserts go to one node, or the two clusters have the same nodes.",
+  },
+  onlyFor: {
+    view: ({ view, source }) =>
+      [view, source?.object, source?.storage].some((each) => typeof each?.cluster === "object"),
+    step: statementIs("drop", "alter", "rename"),
   },
   *view(model, schema) {
     const { view, source, step } = model;
@@ -68,7 +74,6 @@ SELECT day, count() AS total FROM pings GROUP BY day;`,
       }
     }
   },
-  statements: ["drop", "alter", "rename"],
   *step(step, schema) {
     const { statement } = step;
     if (statement.kind !== "drop" && statement.kind !== "alter" && statement.kind !== "rename") return;

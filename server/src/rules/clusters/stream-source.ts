@@ -32,6 +32,10 @@ CREATE TABLE taps (card UInt64) ENGINE = MergeTree ORDER BY card;`,
     },
     ignoreWhen: `You read the stream by hand to debug it, with \`${DIRECT_SELECT}\` set elsewhere.`,
   },
+  onlyFor: {
+    query: ({ resolution }) => resolution.reads.some(({ object }) => isStream(object)),
+    table: ({ table }) => isStream(table),
+  },
   *query(query, schema) {
     const { purpose, resolution, step } = query;
     const { statement } = step;

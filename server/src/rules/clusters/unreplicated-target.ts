@@ -27,6 +27,7 @@ SELECT day, count() AS total FROM bids GROUP BY day;`,
     },
     ignoreWhen: "There is one replica, or readers always add up the target over all replicas.",
   },
+  onlyFor: { view: ({ source }) => source?.storage?.engine.replicated === true },
   *view(model, { server }) {
     const { target, view } = model;
     const source = model.source?.storage;

@@ -35,6 +35,7 @@ SELECT toStartOfHour(ts) AS ts, argMaxState(price, trades.ts) AS closing FROM tr
     },
     ignoreWhen: "The rounded time is what you mean, or the server's profile sets `prefer_column_name_to_alias`.",
   },
+  onlyFor: { query: ({ resolution }) => resolution.uses.some(({ hidden }) => hidden) },
   *query(query) {
     for (const select of query.resolution.selects) {
       const uses = shadowedUses(query.resolution, select);

@@ -5,6 +5,7 @@ import { insert, keywords } from "../edits";
 import { columnLabel, definitionOf } from "../feed-wording";
 import { queryFix, removeItemEdits } from "../query-fixes";
 import { defineRule, type Finding, type Fix } from "../rule";
+import { hasUnmatchedOutput } from "../subjects";
 import type { Schema } from "../../graph/analyze";
 import { code, listOf, named } from "../wording";
 import { addColumnFix, fateOf, intentOf, lacksAlias, namingFixes, unmatchedOutputs } from "./unmatched";
@@ -30,6 +31,7 @@ SELECT at, domain(referrer) AS referrer_host FROM requests;`,
     ignoreWhen: `Something outside the files adds the column. An output that only helps to compute others belongs in
 WITH, which every version accepts.`,
   },
+  onlyFor: { feed: hasUnmatchedOutput },
   *feed(feed, schema) {
     const outputs = unmatchedOutputs(feed).filter((output) => !lacksAlias(output));
     for (const item of new Set(outputs.map((output) => output.item))) {

@@ -10,6 +10,13 @@ import { aliasEdit, spell } from "../query-fixes";
 import type { Finding, Fix } from "../rule";
 import { code, named } from "../wording";
 
+export function mayLackKeyColumns({ sortingKey, partitionKey, columns }: Table): boolean {
+  if (!sortingKey) return true;
+  for (const name of sortingKey.mentioned) if (!columns.byName.has(name)) return true;
+  for (const name of partitionKey.mentioned) if (!columns.byName.has(name)) return true;
+  return false;
+}
+
 /** The names in a CREATE's ORDER BY and PARTITION BY that are no columns. `view` is the one that owns the table. */
 export function* unknownKeyColumns(table: Table, view: ViewModel | undefined): Iterable<Finding> {
   const { file, statement } = table.origin;
@@ -23,8 +30,7 @@ export function* unknownKeyColumns(table: Table, view: ViewModel | undefined): I
     visit(clause.expr, (node) => {
       hasLambda ||= node.kind === "lambda";
       const name = node.kind === "name" && node.parts.length === 1 ? node.parts[0] : undefined;
-      if (name && !byName.has(name.text) && !name.templated && /^[a-z]\w*$/i.test(name.text))
-        missing.push(name);
+      if (name && !byName.has(name.text) && !name.templated && /^[a-z]\w*$/i.test(name.text)) missing.push(name);
     });
   }
   const first = missing[0];

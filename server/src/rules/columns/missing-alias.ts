@@ -1,6 +1,7 @@
 import type { Output } from "../../resolve/model";
 import { outputLabel } from "../feed-wording";
 import { defineRule } from "../rule";
+import { hasUnmatchedOutput } from "../subjects";
 import { code, named } from "../wording";
 import { fateOf, intentOf, lacksAlias, namingFixes, unmatchedOutputs } from "./unmatched";
 
@@ -24,6 +25,7 @@ SELECT page, count() AS hits FROM visits GROUP BY page;`,
     },
     ignoreWhen: "The real target has a column with exactly that name, and the files do not show it.",
   },
+  onlyFor: { feed: hasUnmatchedOutput },
   *feed(feed, schema) {
     for (const output of unmatchedOutputs(feed).filter(lacksAlias)) {
       const intent = intentOf(feed, output);

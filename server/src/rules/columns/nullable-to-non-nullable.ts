@@ -13,6 +13,7 @@ import { queryFix, retypeFix, wrapEdits } from "../query-fixes";
 import { defineRule, type Fix } from "../rule";
 import { code } from "../wording";
 import { canBeNull } from "../null-flow";
+import { hasDoubtfulCast } from "../subjects";
 
 export const nullableToNonNullable = defineRule({
   name: "nullable-to-non-nullable",
@@ -33,6 +34,7 @@ CREATE TABLE clean_leads (id UInt64, channel String DEFAULT 'direct') ENGINE = M
     },
     ignoreWhen: "The writer never sends NULL there. `assumeNotNull` says so.",
   },
+  onlyFor: { feed: hasDoubtfulCast },
   *feed(feed) {
     const select = feed.resolution.query.branches[0];
     if (feed.writer !== "view" || !select) return;

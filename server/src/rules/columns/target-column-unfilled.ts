@@ -40,6 +40,7 @@ SELECT host, sum(bytes_in) AS bytes_in, sum(bytes_out) AS bytes_out FROM transfe
     },
     ignoreWhen: "A program fills the column, or it is meant to stay empty. A DEFAULT on the column says so.",
   },
+  onlyFor: { view: ({ feed }) => feed !== undefined && feed.unfilled.length > 0 },
   *view({ feed, breakages, unknownColumns }, schema) {
     if (feed?.tense !== "current" || breakages.length > 0 || unknownColumns.length > 0) return;
     // An output that found no column is the likelier cause, and has a finding of its own.

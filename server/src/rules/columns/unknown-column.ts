@@ -1,12 +1,12 @@
 import type { QueryModel } from "../../graph/model";
-import type { UnknownColumn } from "../../resolve/model";
+import type { UnknownColumn, Value } from "../../resolve/model";
 import { leftmostRelation } from "../../resolve/walk";
 import { nearMisses } from "../../text/spelling";
 import { replace, textAt } from "../edits";
 import { queryFix, spell } from "../query-fixes";
 import { defineRule, type Finding } from "../rule";
 import { code, listOf, named } from "../wording";
-import { unknownKeyColumns } from "./key-columns";
+import { mayLackKeyColumns, unknownKeyColumns } from "./key-columns";
 
 export const unknownColumn = defineRule({
   name: "unknown-column",
@@ -27,6 +27,11 @@ SELECT barcode FROM parcels WHERE weight_gram > 20000;`,
 SELECT barcode FROM parcels WHERE weight_grams > 20000;`,
     },
     ignoreWhen: "Something outside the files adds the column.",
+  },
+  onlyFor: {
+    table: ({ table }) => mayLackKeyColumns(table),
+    query: ({ unknownColumns, resolution }) =>
+      unknownColumns.length > 0 || resolution.uses.some(({ value }) => isEphemeral(value)),
   },
   *table({ table, step }, { flow }) {
     if (step.group.role !== "model") yield* unknownKeyColumns(table, flow.versionBegunBy(step)?.atBirth);
@@ -98,6 +103,10 @@ function isInsideAlias({ resolution }: QueryModel, { start, end }: UnknownColumn
       (item) => item.kind === "aliased" && item.alias.text === alias && item.start <= start && end <= item.end,
     ),
   );
+}
+
+function isEphemeral(value: Value): boolean {
+  return value.kind === "column" && value.column.stored?.default?.kind === "ephemeral";
 }
 
 function* ephemeralReads({ resolution }: QueryModel): Iterable<Finding> {

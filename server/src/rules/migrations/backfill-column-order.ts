@@ -8,6 +8,7 @@ import type { Insert } from "../../syntax/statement-tree";
 import { cover } from "../../text/span";
 import { insert, replace } from "../edits";
 import { defineRule, type Fix } from "../rule";
+import { statementIs } from "../subjects";
 import { code, listOf, named } from "../wording";
 
 export const backfillColumnOrder = defineRule({
@@ -28,7 +29,7 @@ SELECT day, countIf(status = 'bounced') AS bounced, count() AS sent FROM mail_lo
     },
     ignoreWhen: "The values are meant to change places. Alias them with the names of the columns that they go to.",
   },
-  statements: ["insert"],
+  onlyFor: { step: statementIs("insert") },
   *step(step, schema) {
     const { statement } = step;
     const model = schema.flow.queryOf(step);

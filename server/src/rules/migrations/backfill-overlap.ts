@@ -23,6 +23,7 @@ import { defineRule, type Finding } from "../rule";
 import { relatedStep, relatedView, subjectSpan } from "../statements";
 import { code, named } from "../wording";
 import { showsOverlap } from "../repeats";
+import { statementIs } from "../subjects";
 import { predecessorOf, resolutionAt, viewsRunBy } from "./succession";
 
 export const backfillOverlap = defineRule({
@@ -48,7 +49,7 @@ INSERT INTO rides VALUES ('2025-05-31', 4), ('2025-06-01', 7);`,
     },
     ignoreWhen: "Inserts into the source are stopped from before the view is created until the backfill has ended.",
   },
-  statements: ["insert"],
+  onlyFor: { step: statementIs("insert") },
   *step(step, schema) {
     const query = schema.flow.queryOf(step);
     const object = step.touches[0]?.object;

@@ -46,12 +46,16 @@ CREATE TABLE visits_new (at DateTime, page String) ENGINE = MergeTree ORDER BY (
     },
     ignoreWhen: "A program that chmv cannot see drops the view, or creates it again, after the migration.",
   },
+  onlyFor: {
+    step: ({ statement, changes }, schema) =>
+      statement.kind === "insert" || changes.some((change) => change.before || casualtiesOf(change, schema).length > 0),
+  },
   *step(step, schema) {
     if (step.group.role === "model") return;
     for (const change of step.changes) {
       const refusal = refusedAlter(change, schema);
       if (refusal) yield refusal;
-      else if (casualtiesOf(change, schema).length > 0) yield* lastingBreakages(change, schema);
+      else yield* lastingBreakages(change, schema);
       if (change.cause === "detach") yield* forgottenDetach(change, schema);
     }
     if (step.statement.kind === "insert") yield* insertIntoBreak(step, schema);

@@ -33,6 +33,7 @@ ALTER TABLE events_mv MODIFY QUERY SELECT at, name, region FROM events_in;`,
     ignoreWhen:
       "Only other writers are meant to fill the target's column, or the target is not meant to keep the new one.",
   },
+  onlyFor: { view: ({ breakages }) => breakages.length > 0 },
   *view(model, schema) {
     const { view, source, target, breakages } = model;
     if (!source?.object || !target || model.step.group.role === "model") return;

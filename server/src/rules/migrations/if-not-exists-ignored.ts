@@ -33,7 +33,7 @@ SELECT day, count() AS total FROM orders WHERE is_test = 0 GROUP BY day;`,
     },
     ignoreWhen: "The statement is there only for databases that never ran the earlier one.",
   },
-  statements: ["create-table", "create-view"],
+  onlyFor: { step: ({ touches }) => touches.some(({ kind }) => kind === "kept") },
   *step(step, schema) {
     const { statement } = step;
     const existing = step.touches.find((touch) => touch.kind === "kept")?.object;

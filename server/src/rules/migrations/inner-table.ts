@@ -39,9 +39,10 @@ SELECT day, count() AS total FROM pings WHERE host != '' GROUP BY day;`,
     },
     ignoreWhen: "The old rows are meant to go.",
   },
+  onlyFor: { step: ({ changes, touches }) => touches.length > 0 || changes.some(({ before }) => before) },
   *step(step, schema) {
     if (step.group.role === "model" || step.statement.broken) return;
-    for (const change of step.changes) if (change.before) yield* erasure(change, schema);
+    for (const change of step.changes) yield* erasure(change, schema);
     const refused = step.touches.find(
       (touch) => touch.object?.kind === "materialized-view" && isTableOnly(touch.action, step),
     );

@@ -30,9 +30,14 @@ INSERT INTO trips_import VALUES ('2025-01-05', 12), ('2025-01-06', 30);`,
     },
     ignoreWhen: "The target already accounts for these rows.",
   },
-  statements: ["insert", "alter", "create-table", "rename"],
+  onlyFor: {
+    step: ({ statement, touches }) =>
+      touches.length > 0 ||
+      statement.kind === "rename" ||
+      (statement.kind === "create-table" && statement.query !== undefined),
+  },
   *step(step, schema) {
-    if (step.group.role === "model" || (step.touches.length === 0 && step.statement.kind === "create-view")) return;
+    if (step.group.role === "model") return;
     const arrivals = [
       ...flatMap(step.touches, (touch) =>
         touch.kind === "insert" ? behindBuffer(touch, schema) : partitionArrival(touch, step, schema),

@@ -4,6 +4,7 @@ import { signatureOf, tableColumnsOf } from "../../resolve/walk";
 import { boundOf, filtersBeyond } from "../cutoffs";
 import { defineRule } from "../rule";
 import { relatedStep, subjectSpan } from "../statements";
+import { statementIs } from "../subjects";
 import { code, listOf, named } from "../wording";
 import { incrementalVersionOf, predecessorOf, resolutionAt } from "./succession";
 
@@ -28,7 +29,7 @@ INSERT INTO takings (day, total) SELECT day, sum(gross - tax) FROM bills WHERE d
     },
     ignoreWhen: "The change is meant to apply from now on.",
   },
-  statements: ["create-view", "alter"],
+  onlyFor: { step: statementIs("create-view", "alter") },
   *step(step, schema) {
     const version = incrementalVersionOf(step, schema);
     const earlier = version && predecessorOf(version, schema);

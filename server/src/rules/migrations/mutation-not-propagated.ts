@@ -13,6 +13,7 @@ import { defineRule, type Finding } from "../rule";
 import { relatedView } from "../statements";
 import { listOf, named } from "../wording";
 import { showsOverlap } from "../repeats";
+import { statementIs } from "../subjects";
 import { columnsNeeded, resolutionAt, viewsRunBy } from "./succession";
 
 export const mutationNotPropagated = defineRule({
@@ -37,7 +38,7 @@ ALTER TABLE like_counts DELETE WHERE post = 2;`,
     },
     ignoreWhen: "The target is meant to outlive the rows that it was computed from.",
   },
-  statements: ["alter", "drop"],
+  onlyFor: { step: statementIs("alter", "drop") },
   *step(step, schema) {
     if (step.group.role === "model") return;
     for (const touch of step.touches) {

@@ -15,6 +15,7 @@ import { boundsOf, filtersOf, seamBetween } from "../cutoffs";
 import { textAt } from "../edits";
 import { defineRule, type Finding } from "../rule";
 import { relatedStep, subjectSpan } from "../statements";
+import { statementIs } from "../subjects";
 import { code, named } from "../wording";
 import { incrementalVersionOf, predecessorOf } from "./succession";
 
@@ -37,7 +38,7 @@ INSERT INTO sales_daily (day, total) SELECT day, sum(cents) FROM sales WHERE day
     },
     ignoreWhen: "Only new rows matter, or the history is loaded by a job outside these files.",
   },
-  statements: ["create-table", "create-view"],
+  onlyFor: { step: statementIs("create-table", "create-view") },
   *step(step, schema) {
     if (step.statement.kind === "create-table" && step.group.role !== "model")
       return yield* emptiedTarget(step, schema);

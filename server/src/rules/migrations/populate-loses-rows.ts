@@ -1,6 +1,7 @@
 import { isAtLeast, SINCE } from "../../dialect/versions";
 import { isInService, keepsRows, mayHoldRows } from "../../graph/row-events";
 import { defineRule } from "../rule";
+import { populates } from "../subjects";
 import { named } from "../wording";
 import { incrementalVersionOf } from "./succession";
 
@@ -26,7 +27,7 @@ INSERT INTO scans_daily (day, total) SELECT day, count() FROM scans WHERE day < 
     },
     ignoreWhen: "Nothing inserts into the source while the statement runs.",
   },
-  statements: ["create-view"],
+  onlyFor: { step: populates },
   *step(step, schema) {
     const { statement } = step;
     const read = incrementalVersionOf(step, schema)?.atBirth.source;

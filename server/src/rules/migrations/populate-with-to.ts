@@ -6,6 +6,7 @@ import type { CreateView } from "../../syntax/statement-tree";
 import { keywords, textAt } from "../edits";
 import { defineRule, type Fix } from "../rule";
 import { appendStatement, removeClause } from "../statements";
+import { populates } from "../subjects";
 import { code } from "../wording";
 
 export const populateWithTo = defineRule({
@@ -26,7 +27,7 @@ INSERT INTO tips_daily (day, total) SELECT day, sum(cents) FROM tips WHERE day <
     },
     ignoreWhen: "The server is 26.8 or later. Set `clickhouseVersion` in `chmv.json`, and the rule is silent.",
   },
-  statements: ["create-view"],
+  onlyFor: { step: populates },
   *step(step, schema) {
     const { statement } = step;
     if (statement.kind !== "create-view" || !statement.populate || !statement.to || step.group.role === "model") return;

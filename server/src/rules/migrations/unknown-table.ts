@@ -8,6 +8,7 @@ import { isSwitchedOn } from "../../schema/settings";
 import { firstSelect } from "../../syntax/nodes";
 import { replace } from "../edits";
 import { defineRule, type Finding } from "../rule";
+import { statementIs } from "../subjects";
 import { code, named } from "../wording";
 import { explainAbsence, explainByHistory } from "./absence";
 
@@ -33,7 +34,7 @@ CREATE TABLE revenue (day Date, total UInt64) ENGINE = SummingMergeTree ORDER BY
     },
     ignoreWhen: "A program creates the table before this statement runs.",
   },
-  statements: ["create-view", "alter", "insert", "drop"],
+  onlyFor: { step: statementIs("create-view", "alter", "insert", "drop") },
   *step(step, schema) {
     if (step.group.role === "model" || step.statement.broken) return;
     const version = schema.flow.versionBegunBy(step);

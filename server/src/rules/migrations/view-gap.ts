@@ -16,6 +16,7 @@ import { boundsOf, filtersOf } from "../cutoffs";
 import { textAt } from "../edits";
 import { defineRule, type Finding, type Fix } from "../rule";
 import { asModifyQuery, relatedStep, removeStatement, subjectSpan } from "../statements";
+import { statementIs } from "../subjects";
 import { named } from "../wording";
 import { incrementalVersionOf, predecessorOf } from "./succession";
 
@@ -43,7 +44,7 @@ INSERT INTO signups VALUES (1, 'Free'), (2, 'pro');`,
     },
     ignoreWhen: "Inserts are stopped while the migration runs, or the rows of the gap are meant to skip the view.",
   },
-  statements: ["create-view", "restore"],
+  onlyFor: { step: statementIs("create-view", "restore") },
   *step(step, schema) {
     const version = incrementalVersionOf(step, schema);
     const finding = version && checkCreation(version, schema);

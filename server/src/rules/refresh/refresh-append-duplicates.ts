@@ -7,6 +7,7 @@ import { replace, textAt } from "../edits";
 import { defineRule, type Fix } from "../rule";
 import { drivingSelects, firstReadOf, readsOwnTarget, targetName } from "../triggers/block";
 import { keepsRepeats } from "../repeats";
+import { hasSchedule, statementIs } from "../subjects";
 import { findClock } from "../volatility";
 import { code } from "../wording";
 import { appendChanges } from "./append-changes";
@@ -33,6 +34,7 @@ SELECT branch, count() AS total FROM app.loans GROUP BY branch;`,
     },
     ignoreWhen: "Something outside these files empties the source between refreshes.",
   },
+  onlyFor: { view: hasSchedule, step: statementIs("alter") },
   *view(model, schema) {
     const { flow } = schema;
     const { view, feed, storage } = model;
@@ -87,7 +89,6 @@ SELECT branch, count() AS total FROM app.loans GROUP BY branch;`,
       };
     }
   },
-  statements: ["alter"],
   *step(step) {
     for (const refresh of appendChanges(step)) {
       if (!refresh.append)

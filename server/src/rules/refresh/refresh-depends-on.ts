@@ -9,6 +9,7 @@ import { nearMisses } from "../../text/spelling";
 import { replace } from "../edits";
 import { spell } from "../triggers/retarget";
 import { defineRule, type Finding, type Fix } from "../rule";
+import { hasSchedule, statementIs } from "../subjects";
 import { code, named } from "../wording";
 
 /** The last version known to refuse DEPENDS ON with REFRESH AFTER. */
@@ -39,6 +40,7 @@ SELECT runner, total FROM app.counts ORDER BY total DESC LIMIT 3;`,
     },
     ignoreWhen: "The view that it names is created outside these files, or you only ever run `SYSTEM REFRESH VIEW`.",
   },
+  onlyFor: { view: hasSchedule, step: statementIs("alter") },
   *view(model, schema) {
     const { view } = model;
     if (!view.refresh || model.tense !== "current") return;
@@ -55,7 +57,6 @@ SELECT runner, total FROM app.counts ORDER BY total DESC LIMIT 3;`,
         message: `ClickHouse ${printVersion(schema.server.version)} refuses DEPENDS ON with REFRESH AFTER. Use REFRESH EVERY.`,
       };
   },
-  statements: ["alter"],
   *step({ touches }) {
     for (const { action, object } of touches) {
       if (action?.kind !== "modify-refresh" || object?.kind !== "materialized-view" || object.refresh) continue;

@@ -6,6 +6,7 @@ import { locate } from "../../text/span";
 import { databaseEngineOf } from "../clusters/databases";
 import { insert, keywords } from "../edits";
 import { defineRule, type Finding, type Fix } from "../rule";
+import { hasSchedule, statementIs } from "../subjects";
 import { drivingSelects, readsOwnTarget, targetName } from "../triggers/block";
 import { named } from "../wording";
 import { appendChanges } from "./append-changes";
@@ -36,6 +37,7 @@ SELECT day, count() AS total FROM app.signups WHERE day >= yesterday() GROUP BY 
     ignoreWhen:
       "The other rows are only a stand-in until the first refresh, or the target is meant to hold a moving window.",
   },
+  onlyFor: { view: hasSchedule, step: statementIs("alter") },
   *view(model, schema) {
     const { view, target } = model;
     if (!view.refresh || view.refresh.append || view.create.refresh?.append || target?.kind !== "table") return;
@@ -43,7 +45,6 @@ SELECT day, count() AS total FROM app.signups WHERE day >= yesterday() GROUP BY 
       refusal(model, target, schema) ?? (model.tense === "current" ? loss(model, target, schema) : undefined);
     if (finding) yield { at: locate(view.refreshOrigin.file.path, view.refresh), ...finding };
   },
-  statements: ["alter"],
   *step(step) {
     for (const { append } of appendChanges(step)) {
       if (append)

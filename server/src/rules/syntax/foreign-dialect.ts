@@ -4,6 +4,7 @@ import type { FileEdit } from "../../text/edits";
 import { keywords, replace, textAt } from "../edits";
 import { defineRule, type Fix } from "../rule";
 import { removeClause, removeStatement } from "../statements";
+import { hasProblems } from "../subjects";
 import { named } from "../wording";
 
 export const foreignDialect = defineRule({
@@ -32,6 +33,7 @@ CREATE MATERIALIZED VIEW long_notes_mv TO long_notes AS SELECT id, body FROM not
     },
     ignoreWhen: "The file is for another database. Exclude it in `chmv.json`.",
   },
+  onlyFor: { step: hasProblems },
   *step(step) {
     for (const problem of step.statement.problems) {
       if (problem.cause === "syntax" || problem.cause === "limit") continue;

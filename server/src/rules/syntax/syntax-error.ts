@@ -1,4 +1,5 @@
 import { defineRule } from "../rule";
+import { hasProblems } from "../subjects";
 
 export const syntaxError = defineRule({
   name: "syntax-error",
@@ -16,6 +17,7 @@ CREATE TABLE orders_by_shop (id UInt64, shop String) ENGINE = MergeTree ORDER BY
     ignoreWhen: `A program rewrites the file before ClickHouse sees it, in a way that chmv does not know, or the syntax is
 newer than chmv. If the file is for another database, exclude it in \`chmv.json\`.`,
   },
+  onlyFor: { step: hasProblems },
   *step({ statement }) {
     for (const problem of statement.problems) {
       if (problem.cause === "syntax") yield { at: problem, message: problem.message, refused: "always" };

@@ -35,6 +35,7 @@ SELECT song, count() AS total, sum(seconds) AS heard FROM plays GROUP BY song;`,
     ignoreWhen:
       "The views are alternatives that never exist on one server, or something outside these files drops the old one.",
   },
+  onlyFor: { view: ({ storage }, { flow }) => storage !== undefined && flow.feedersOf(storage).length > 1 },
   *view(model, schema) {
     const { storage, view } = model;
     if (model.tense !== "current" || !storage || !view.to || !isComparable(model) || !keepsRepeats(model.feed)) return;

@@ -3,6 +3,7 @@ import type { Step } from "../../replay/steps";
 import { findSetting, switchOf } from "../../schema/settings";
 import { replace } from "../edits";
 import { defineRule } from "../rule";
+import { statementIs } from "../subjects";
 import { listOf } from "../wording";
 import { sourceName, targetName } from "./block";
 import { querySettings, settingsOf } from "./statement-settings";
@@ -30,6 +31,7 @@ INSERT INTO forms VALUES (1, '34'), (2, 'n/a');`,
     ignoreWhen:
       "The source matters more than its targets, and you watch `system.query_views_log` and reload what is lost.",
   },
+  onlyFor: { view: ({ view }) => querySettings(view.query).length > 0, step: statementIs("set", "insert") },
   *view(model) {
     const setting = model.isIncremental && findSetting(querySettings(model.view.query), IGNORE_ERRORS);
     if (!setting || !switchOf(setting)) return;
@@ -38,7 +40,6 @@ INSERT INTO forms VALUES (1, '34'), (2, 'n/a');`,
       message: `This setting does nothing in a view's own SETTINGS: an error in the view still fails the insert into ${sourceName(model)}. Remove it, and use functions that cannot fail, such as \`toUInt32OrNull\`.`,
     };
   },
-  statements: ["set", "insert"],
   *step(step, schema) {
     const { statement, file } = step;
     const setting = findSetting(settingsOf(statement), IGNORE_ERRORS);

@@ -5,6 +5,7 @@ import { leftmostRead } from "../../resolve/walk";
 import { isSameObject } from "../../schema/objects";
 import { textAt } from "../edits";
 import { defineRule } from "../rule";
+import { isCompound } from "../subjects";
 import { code, named } from "../wording";
 import { blockSelects, isSource, readsUnder, sourceName, subqueriesOf, targetName } from "./block";
 
@@ -30,9 +31,8 @@ CREATE MATERIALIZED VIEW parcel_cities_mv TO parcel_cities AS SELECT parcel, cit
     },
     ignoreWhen: "The joined table is always filled first, and you want its values as they were when each row arrived.",
   },
+  onlyFor: { view: isCompound },
   *view(model, schema) {
-    if (model.resolution.reads.length < 2 && model.resolution.selects.every(({ relations }) => relations.length < 2))
-      return;
     const selects = blockSelects(model);
     const joined = selects.flatMap(({ relations }) => relations.slice(1));
     const repeated = joined.find((relation) => repeatsRightSide(relation, model));

@@ -33,9 +33,10 @@ CREATE TABLE tickets (id UInt64, gate UInt32) ENGINE = ReplacingMergeTree ORDER 
     ignoreWhen:
       "You mean to sample at random, to group by arrival time, or to turn away rows with implausible timestamps.",
   },
+  onlyFor: { view: mayBeVolatile },
   *view(model) {
     if (!model.isIncremental) return;
-    const [finding] = mayBeVolatile(model) ? [...volatileKeys(model), ...frozenValues(model)] : [];
+    const [finding] = [...volatileKeys(model), ...frozenValues(model)];
     if (finding) yield finding;
   },
 });

@@ -178,8 +178,7 @@ function finalSetting({ node }: ResolvedSelect, model: ViewModel): Finding | und
   if (!setting || !switchOf(setting)) return undefined;
   const merging = model.resolution.reads.filter(({ storage }) => !storage || collapsesRows(storage.engine.family));
   // The setting does reach joined tables.
-  if (merging.length !== 1 || merging[0] !== model.source || !model.source?.storage)
-    return undefined;
+  if (merging.length !== 1 || merging[0] !== model.source || !model.source?.storage) return undefined;
   return {
     at: setting,
     message: `${quoted(model, setting)} does nothing here: the view gets rows as they are inserted into ${sourceName(model)}, so every version of a row reaches ${targetName(model)}.`,

@@ -7,6 +7,7 @@ import { defineRule, type Fix } from "../rule";
 import { named } from "../wording";
 import { sourceName, targetName } from "./block";
 import { keepsRepeats } from "../repeats";
+import { statementIs } from "../subjects";
 import { settingsOf } from "./statement-settings";
 
 const PLAIN_WINDOW = "non_replicated_deduplication_window";
@@ -35,6 +36,10 @@ CREATE MATERIALIZED VIEW income_mv TO income AS SELECT plan, sum(cents) AS total
     ignoreWhen:
       "No client ever sends a batch twice, or the server's configuration sets these for every table and user.",
   },
+  onlyFor: {
+    view: ({ source }, schema) => source?.storage !== undefined && deduplicates(source.storage, schema) === true,
+    step: statementIs("set", "insert"),
+  },
   *view(model, schema) {
     const { storage } = model;
     const source = model.source?.storage;
@@ -56,7 +61,6 @@ CREATE MATERIALIZED VIEW income_mv TO income AS SELECT plan, sum(cents) AS total
       };
     }
   },
-  statements: ["set", "insert"],
   *step(step, schema) {
     const setting = findSetting(settingsOf(step.statement), IN_VIEWS);
     if (!setting || switchOf(setting) !== false) return;

@@ -2,6 +2,7 @@ import type { Activity } from "../../graph/flow";
 import type { Step } from "../../replay/steps";
 import { findSetting, switchOf } from "../../schema/settings";
 import { defineRule } from "../rule";
+import { statementIs } from "../subjects";
 import { code, listOf, named } from "../wording";
 
 const MANY = 5;
@@ -31,7 +32,7 @@ INSERT INTO votes VALUES (1);`,
     },
     ignoreWhen: "The file is a test that needs separate blocks, or a few seed rows.",
   },
-  statements: ["insert"],
+  onlyFor: { step: statementIs("insert") },
   *step(step, { flow }) {
     const touch = step.touches[0];
     if (touch?.object?.kind !== "table" || !insertsOneRow(step)) return;

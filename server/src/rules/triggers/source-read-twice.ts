@@ -5,6 +5,7 @@ import { contains, type Span } from "../../text/span";
 import { defineRule } from "../rule";
 import { blockSelects, isSource, sourceName, subqueriesOf, targetName } from "./block";
 import { countsRepeats } from "../repeats";
+import { isCompound } from "../subjects";
 
 export const sourceReadTwice = defineRule({
   name: "source-read-twice",
@@ -30,10 +31,10 @@ SELECT t.id AS id, p.title AS parent_title FROM tasks AS t JOIN stored_tasks AS 
     },
     ignoreWhen: "The rows that must meet always arrive in the same block.",
   },
+  onlyFor: { view: isCompound },
   *view(model) {
-    const { query, reads, selects } = model.resolution;
     // In a top-level UNION the other SELECTs never run at all.
-    if (query.branches.length > 1 || (reads.length < 2 && selects.length < 2)) return;
+    if (model.resolution.query.branches.length > 1) return;
     const [at] = secondMentions(model);
     if (!at) return;
     yield {

@@ -8,6 +8,7 @@ import type { Query, SetOperator } from "../../syntax/query-tree";
 import type { FileEdit } from "../../text/edits";
 import { insert, keywords, replace, textAt } from "../edits";
 import { defineRule, type Finding, type Fix } from "../rule";
+import { isCompound } from "../subjects";
 import { code } from "../wording";
 import { drivingSelects, firstReadOf, isSource, sourceName, targetName } from "./block";
 
@@ -38,6 +39,7 @@ CREATE MATERIALIZED VIEW text_charges_mv TO charges AS SELECT account, cents FRO
     },
     ignoreWhen: "A branch in a subquery reads a small table on purpose, and the target collapses its repeats.",
   },
+  onlyFor: { view: isCompound },
   *view(model, schema) {
     if (!model.isIncremental) return;
     const { query } = model.resolution;

@@ -24,6 +24,10 @@ SELECT sensor, 'm' AS unit, if(r.unit = 'ft', r.value * 0.3048, r.value) AS valu
     },
     ignoreWhen: "The views are never on the same server, such as the two directions of a migration kept in one folder.",
   },
+  onlyFor: {
+    view: (model, schema) =>
+      schema.flow.successorsOf(model).some((next) => next === model || isOlder(next, model, schema)),
+  },
   *view(model, schema) {
     const { view, source } = model;
     if (model.tense !== "current" || !source || !view.to) return;
@@ -59,11 +63,14 @@ function loopClosedBy(last: ViewModel, schema: Schema): ViewModel[] | undefined 
         for (let member: ViewModel | undefined = model; member; member = cameFrom.get(member)) loop.unshift(member);
         return loop;
       }
-      if (!cameFrom.has(next) && (next.step.index < last.step.index || !schema.owns(next.view)))
-        cameFrom.set(next, model);
+      if (!cameFrom.has(next) && isOlder(next, last, schema)) cameFrom.set(next, model);
     }
   }
   return undefined;
+}
+
+function isOlder(model: ViewModel, than: ViewModel, schema: Schema): boolean {
+  return model.step.index < than.step.index || !schema.owns(model.view);
 }
 
 function isCertainHop(from: ViewModel, to: ViewModel): boolean {
