@@ -123,6 +123,12 @@ export function parseColumn(p: Parser, requiresType: boolean): ColumnDefinition 
   if (!requiresType && isName(p.peek())) p.accept("TYPE");
   const isBare = AFTER_BARE_NAME.has(key) || (!requiresType && (!isName(p.token) || AFTER_NAME_IN_ALTER.has(key)));
   const type = isBare || (name.templated && !isName(p.token)) ? undefined : parseType(p);
+  const { start } = name;
+  // Most columns end here.
+  if (p.at(",") || p.at(")")) {
+    const end = p.endFrom(start);
+    return { start, end, name, type, nullable: undefined, default: undefined, comment: undefined, primaryKey: false };
+  }
   if (p.accept("COLLATE")) p.advance();
   let nullable = parseNullability(p);
   const columnDefault = parseDefault(p);
@@ -137,8 +143,7 @@ export function parseColumn(p: Parser, requiresType: boolean): ColumnDefinition 
   if (p.at("COMMENT") || DEFAULT_KINDS.has(p.token.key) || p.at("CODEC")) {
     p.fail(`${p.token.key} stands too late: a column takes DEFAULT, COMMENT, CODEC and TTL in that order.`);
   }
-  const end = p.endFrom(name.start);
-  return { start: name.start, end, name, type, nullable, default: columnDefault, comment, primaryKey };
+  return { start, end: p.endFrom(start), name, type, nullable, default: columnDefault, comment, primaryKey };
 }
 
 function parseNullability(p: Parser): boolean | undefined {

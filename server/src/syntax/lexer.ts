@@ -1,8 +1,8 @@
 import type { Expansion } from "../text/expansion";
 import type { Span } from "../text/span";
-import { isAsciiWordCharacter, isDigit, isUnicodeSpace, isWordCharacter, unescape } from "./characters";
+import { asciiCodesOf, isDigit, isUnicodeSpace, isWordCharacter, NOT_ASCII, unescape } from "./characters";
 import type { Token, TokenKind } from "./token";
-import { extendHash, wordAt } from "./words";
+import { asciiWordAt, wordOf } from "./words";
 
 const NUMBER =
   /0[xX][\da-fA-F_]+(?:\.[\da-fA-F_]*)?(?:[pP][+-]?[\d_]+)?|0[bB][01_]+|(?:\d[\d_]*(?:\.[\d_]*)?|\.\d[\d_]*)(?:[eE][+-]?\d[\d_]*)?/y;
@@ -20,6 +20,7 @@ export class Lexer {
   position = 0;
   /** The quote at this offset is taken to be unclosed, whatever follows it on later lines. */
   unclosedAt = -1;
+  private readonly codes: Uint8Array;
   private readonly hasHoles: boolean;
   private holeIndex = 0;
   private startsLine = true;
@@ -28,6 +29,7 @@ export class Lexer {
 
   constructor(private readonly expansion: Expansion) {
     this.text = expansion.text;
+    this.codes = asciiCodesOf(expansion.text);
     this.hasHoles = expansion.holes.length > 0;
   }
 
@@ -48,30 +50,22 @@ export class Lexer {
 
   /** A short way for nine tokens in ten: an ASCII word, a parenthesis or a comma, after plain blanks. */
   private readCommonToken(): Token | undefined {
-    const { text } = this;
-    const { length } = text;
+    const { codes } = this;
     let start = this.position;
-    let code = 0;
-    for (; start < length; start++) {
-      code = text.charCodeAt(start);
-      if (code === 10) this.startsLine = true;
-      else if (code !== 32) break;
-    }
+    let code = codes[start]!;
+    for (; code === 32 || code === 10; code = codes[++start]!) if (code === 10) this.startsLine = true;
     this.position = start;
-    if (start >= length || (this.hasHoles && this.holeEnd(start) >= 0)) return undefined;
+    if (this.hasHoles && this.holeEnd(start) >= 0) return undefined;
     if (code === 40 || code === 41 || code === 44) {
       const symbol = SHORT_SYMBOLS[code]!;
       return this.token("symbol", start, start + 1, symbol, symbol);
     }
-    if (code < 65 || this.hasHoles) return undefined;
-    let end = start;
-    let hash = 0;
-    while (isAsciiWordCharacter(code)) {
-      hash = extendHash(hash, code);
-      code = ++end < length ? text.charCodeAt(end) : 0;
-    }
-    if (end === start || code === 39 || code > 127) return undefined;
-    const word = wordAt(text, start, end, hash);
+    const word = code >= 65 ? asciiWordAt(this.text, codes, start) : undefined;
+    if (!word) return undefined;
+    const end = start + word.text.length;
+    // A quote, a letter outside ASCII or a placeholder may belong to the word.
+    if (codes[end] === 39 || codes[end] === NOT_ASCII) return undefined;
+    if (this.hasHoles && (this.expansion.holes[this.holeIndex]?.start ?? Infinity) <= end) return undefined;
     return this.token("word", start, end, word.text, word.key);
   }
 
@@ -168,21 +162,18 @@ export class Lexer {
     const { text, hasHoles } = this;
     let end = start;
     let templated = false;
-    let hash = 0;
     while (end < text.length) {
       const holeEnd = hasHoles ? this.holeEnd(end) : -1;
       const code = text.charCodeAt(end);
       if (holeEnd >= 0) {
         templated = true;
         end = holeEnd;
-      } else if (isWordCharacter(code)) {
-        hash = extendHash(hash, code);
-        end++;
-      } else break;
+      } else if (isWordCharacter(code)) end++;
+      else break;
     }
     if (templated) return this.token("word", start, end, text.slice(start, end), "", true);
-    const word = wordAt(text, start, end, hash);
-    if (!word.isAscii) {
+    const word = wordOf(text.slice(start, end));
+    if (!/^[\w$]*$/.test(word.text)) {
       const message = `ClickHouse needs backticks around ${word.text.slice(0, 40)}, which has letters outside ASCII.`;
       return this.token("invalid", start, end, message, "");
     }

@@ -1,40 +1,55 @@
+import { isWordCharacter } from "./characters";
+
 export interface Word {
   readonly text: string;
   /** In upper case, for comparing with keywords. */
   readonly key: string;
-  readonly isAscii: boolean;
 }
 
-const SLOTS = 1 << 12;
 const LONGEST_KEYWORD = 16;
-const ASCII_WORD = /^[\w$]*$/;
-const recentWords = Array.from<Word | undefined>({ length: SLOTS });
 
-/** FNV-1a, from 0, a character at a time. */
-export function extendHash(hash: number, code: number): number {
-  return Math.imul(hash ^ code, 0x01000193);
-}
+/** The 64 characters of a word, numbered so that five fit a small integer. Any other has -1. */
+const DIGITS = new Int8Array(128).fill(-1);
+for (let code = 0, digit = 0; code < 128; code++) if (isWordCharacter(code)) DIGITS[code] = digit++;
+const FIVE_DIGITS = 2 ** 30 - 1;
 
-/** The word between two offsets. Most are met again and again, and are found by `hash` without cutting a string. */
-export function wordAt(text: string, start: number, end: number, hash: number): Word {
-  const slot = (hash ^ (hash >>> 16)) & (SLOTS - 1);
+const SLOT_BITS = 12;
+const recentWords = Array.from<Word | undefined>({ length: 2 ** SLOT_BITS });
+/** The last ten characters of each recent word, as two integers. */
+const recentEndings = new Int32Array(2 * 2 ** SLOT_BITS);
+
+/** The ASCII word at an offset. Most are met again and again, and are found without cutting a string. */
+export function asciiWordAt(text: string, codes: Uint8Array, start: number): Word | undefined {
+  const digits = DIGITS;
+  let low = 0;
+  let high = 0;
+  let end = start;
+  for (let digit = digits[codes[end]!]!; digit >= 0; digit = digits[codes[++end]!]!) {
+    high = ((high << 6) | (low >>> 24)) & FIVE_DIGITS;
+    low = ((low << 6) | digit) & FIVE_DIGITS;
+  }
+  const length = end - start;
+  if (length === 0) return undefined;
+  const slot = Math.imul(Math.imul(high + length, 0x01000193) ^ low, 0x9e3779b1) >>> (32 - SLOT_BITS);
   const recent = recentWords[slot];
-  if (recent !== undefined && recent.text.length === end - start && isSpelledAt(recent.text, text, start))
-    return recent;
-  return (recentWords[slot] = newWord(text.slice(start, end)));
+  const endsAlike = recentEndings[2 * slot] === low && recentEndings[2 * slot + 1] === high;
+  if (endsAlike && recent?.text.length === length && startsAlike(recent.text, codes, start)) return recent;
+  recentEndings[2 * slot] = low;
+  recentEndings[2 * slot + 1] = high;
+  return (recentWords[slot] = wordOf(text.slice(start, end)));
 }
 
-function newWord(written: string): Word {
-  const isAscii = ASCII_WORD.test(written);
-  if (written.length <= LONGEST_KEYWORD) return { text: intern(written), key: intern(written.toUpperCase()), isAscii };
+export function wordOf(written: string): Word {
+  if (written.length <= LONGEST_KEYWORD) return { text: intern(written), key: intern(written.toUpperCase()) };
   // Joining makes a string of its own, where a slice would keep the whole file alive.
   const text = [written[0], written.slice(1)].join("");
-  return { text, key: text.toUpperCase(), isAscii };
+  return { text, key: text.toUpperCase() };
 }
 
-function isSpelledAt(word: string, text: string, start: number): boolean {
-  for (let index = 0; index < word.length; index++) {
-    if (word.charCodeAt(index) !== text.charCodeAt(start + index)) return false;
+/** Compares all but the last ten characters. */
+function startsAlike(word: string, codes: Uint8Array, start: number): boolean {
+  for (let index = word.length - 11; index >= 0; index--) {
+    if (word.charCodeAt(index) !== codes[start + index]) return false;
   }
   return true;
 }
