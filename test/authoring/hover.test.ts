@@ -37,7 +37,7 @@ test("a table shows its keys, each column's merge, and the views around it", asy
     "**Triggers** `monthly_mv`",
     "**Read by** `totals`",
   );
-  expectAll(await author.hover("views.sql", "JOIN own¦ers"), "SELECT * FROM owners FINAL", "**Read by** `daily_mv`");
+  expectAll(await author.hover("views.sql", "JOIN own¦ers"), "FROM owners FINAL", "**Read by** `daily_mv`");
 });
 
 test("the reader that a table's hover gives returns the source's totals, before and after merges", async () => {
@@ -50,7 +50,7 @@ test("the reader that a table's hover gives returns the source's totals, before 
       query(
         `INSERT INTO visits SELECT 86400 * (number % 2), 's', number % 7 + ${block}, number * ${block} FROM numbers(30)`,
       );
-    const truth = query(`SELECT toDate(at) AS day, site, count(), uniq(person), quantile(0.9)(ms), max(ms)
+    const truth = query(`SELECT toDate(at) AS day, site, count(), uniq(person), quantile(0.9)(ms), max(ms), ''
       FROM visits GROUP BY day, site ORDER BY day`);
     expect(query("SELECT count() FROM daily")).toBe("6\n");
     expect(query(`${reader} ORDER BY day`)).toBe(truth);
@@ -58,6 +58,22 @@ test("the reader that a table's hover gives returns the source's totals, before 
     query("OPTIMIZE TABLE daily FINAL");
     expect(query(`${reader} ORDER BY day`)).toBe(truth);
   });
+});
+
+test("a hover's reader keeps the rows apart that a key's expression does, as the action's does", async () => {
+  const author = await Author.start({
+    "a.sql": `CREATE TABLE sums (at DateTime, label String, seen Bool, n UInt64) ENGINE = SummingMergeTree ORDER BY toDate(at);
+CREATE TABLE loose (day Date, people AggregateFunction(uniq, UInt64)) ENGINE = MergeTree ORDER BY day;
+CREATE TABLE maps (day Date, hitsMap Nested(page String, n UInt64)) ENGINE = SummingMergeTree ORDER BY day;`,
+  });
+  const reader = async (table: string): Promise<string | undefined> =>
+    /```sql\n(SELECT[^`]*)\n```/.exec((await author.hover("a.sql", `TABLE ¦${table}`))!)?.[1]?.replace(/\s+/g, " ");
+  expect(await reader("sums")).toBe(
+    "SELECT toDate(at), any(label) AS label, max(seen) AS seen, sum(n) AS n FROM sums GROUP BY toDate(at)",
+  );
+  expect(await reader("loose")).toBe("SELECT day, uniqMerge(people) AS people FROM loose GROUP BY day");
+  expect(await reader("maps")).toBe("SELECT * FROM maps FINAL");
+  expect(await author.hover("a.sql", "se¦en")).toContain("`max(seen)`");
 });
 
 test("a column, an alias and an expression show their type and origin", async () => {

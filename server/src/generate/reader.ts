@@ -97,7 +97,8 @@ function keyExpressions(table: Table): string[] {
   return [...new Set(texts)];
 }
 
-function combinerOf({ name, type }: Column, isSummed: boolean): string {
+/** The aggregate that does to a column what a merge does. */
+export function combinerOf({ name, type }: Column, isSummed: boolean): string {
   if (type.kind !== "state" && type.kind !== "simple-aggregate")
     return isSummed ? (bareType(type).kind === "bool" ? "max" : "sum") : "any";
   const call = type.kind === "state" ? mergeCallOf(type) : printFunction(type);

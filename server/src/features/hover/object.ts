@@ -37,7 +37,7 @@ export function describeObject(met: SchemaObject, site: Site, schemas: readonly 
     final && dependentsText(final, schemas),
     !version && columnsOf(object, storage),
     object.kind === "table" && engineSummary(object.engine.name),
-    storage && !isViewWithTarget && readingAdvice(object, storage),
+    storage && !isViewWithTarget && readingAdvice(object, storage, owner),
   );
 }
 
