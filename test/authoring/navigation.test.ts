@@ -91,6 +91,22 @@ test("inlay hints give each known type, and the column's where it differs", asyn
   expect(await hints("z.sql")).toEqual(["1:30: String", "1:95: Date → month"]);
 });
 
+test("a hint is short enough to show its arrow, and a run of ALTERs gets its lenses once", async () => {
+  const author = await Author.start({
+    "a.sql": `CREATE TABLE src (n UInt8) ENGINE = Null;
+CREATE TABLE dst (kind Enum8('a)' = 1, 'b' = 2), top SimpleAggregateFunction(max, UInt8), low SimpleAggregateFunction(min, UInt16))
+ENGINE = AggregatingMergeTree ORDER BY kind;
+CREATE MATERIALIZED VIEW mv TO dst AS SELECT 'b' AS kind, maxSimpleState(n) AS top, minSimpleState(n) AS low FROM src;`,
+    "b.sql":
+      "ALTER TABLE src ADD COLUMN a UInt8;\nALTER TABLE src ADD COLUMN b UInt8;\nALTER TABLE dst ADD COLUMN c UInt8;",
+  });
+  const hints = await author.ask<InlayHint[]>("inlayHint", author.whole("a.sql"));
+  expect(hints.map(({ label }) => label)).toEqual([": String → Enum8(…)", ": UInt8", ": UInt8 → UInt16"]);
+  expect(hints[1]!.tooltip).toMatchObject({ value: expect.stringMatching(/^`SimpleAggregateFunction\(max, UInt8\)`/) });
+  const lenses = await author.ask<CodeLens[]>("codeLens", author.whole("b.sql"));
+  expect(lenses.map(({ range }) => range.start.line + 1)).toEqual([1, 3]);
+});
+
 test("lenses name a table's dependents and a view's ends, and lead there", async () => {
   const author = await Author.start({ ...PIPELINE, "z.sql": MORE });
   const lenses = (name: string): Promise<CodeLens[]> => author.ask("codeLens", author.whole(name));

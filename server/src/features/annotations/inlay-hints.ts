@@ -1,4 +1,5 @@
 import { printType } from "../../dialect/type-names";
+import type { DataType } from "../../dialect/types";
 import { overlaps, type Span } from "../../text/span";
 import { readingsOf } from "../at/readings";
 import { code, typeCode } from "../markdown";
@@ -37,12 +38,21 @@ function hintsOf(site: Site): InlayHint[] {
       const text = printType(type);
       if (text === undefined || item.kind === "star") return [];
       const column = columns.get(item);
-      if (!column || !target) return { offset: item.end, label: `: ${text}`, tooltip: undefined };
-      const stored = printType(
-        column.type.kind === "simple-aggregate" && type.kind !== "simple-aggregate" ? column.type.inner : column.type,
-      );
-      const news = [column.name !== name && column.name, stored !== text && stored].filter(Boolean).join(" ");
+      const own = briefly(type)!;
+      if (!column || !target)
+        return { offset: item.end, label: `: ${own}`, tooltip: own === text ? undefined : code(text) };
+      const isCast = printType(valueTypeOf(column.type)) !== printType(valueTypeOf(type));
+      const news = [column.name !== name && column.name, isCast && briefly(column.type)].filter(Boolean).join(" ");
       const tooltip = `${code(text)} fills ${code(`${target.name.display}.${column.name}`)} ${typeCode(column.type)}`;
-      return { offset: item.end, label: news ? `: ${text} → ${news}` : `: ${text}`, tooltip };
+      return { offset: item.end, label: news ? `: ${own} → ${news}` : `: ${own}`, tooltip };
     });
+}
+
+/** An editor cuts a long hint off at its end, where the arrow is. The tooltip has the types in full. */
+function briefly(type: DataType): string | undefined {
+  return printType(valueTypeOf(type))?.replace(/\b(Enum(?:8|16))\((?:'(?:[^'\\]|\\.)*'|[^')])*\)/g, "$1(…)");
+}
+
+function valueTypeOf(type: DataType): DataType {
+  return type.kind === "simple-aggregate" ? type.inner : type;
 }

@@ -26,6 +26,7 @@ type Label = Omit<Lens, "at">;
 
 /** Above each CREATE and ALTER: what depends on the object, and for a view its source and its target. */
 export function lensesIn(sources: Sources, path: string): Lens[] {
+  const described = new Set<SchemaObject>();
   return sitesIn(sources, path).flatMap((site) => {
     const { statement } = site.step;
     // A half-typed definition keeps its lenses, so that the text does not jump.
@@ -33,7 +34,7 @@ export function lensesIn(sources: Sources, path: string): Lens[] {
     const name = isDefinition ? statement.name : statement.kind === "unparsed" ? statement.subjects[0] : undefined;
     if (!name) return [];
     const at = locate(path, { start: statement.start, end: Math.max(statement.start, name.end) });
-    const labels = [...labelsOfView(site), ...labelsOfDependents(site, schemasAround(sources, site))];
+    const labels = [...labelsOfView(site), ...labelsOfDependents(site, schemasAround(sources, site), described)];
     return labels.map((label) => ({ at, ...label }));
   });
 }
@@ -61,10 +62,12 @@ function ended(location: Location): Label {
   return { title: `Replaced or dropped in ${name}`, destinations: [{ name, location }] };
 }
 
-function labelsOfDependents(site: Site, schemas: readonly Schema[]): Label[] {
+/** They are the same for each statement on an object, so only the first in a file gets them. */
+function labelsOfDependents(site: Site, schemas: readonly Schema[], described: Set<SchemaObject>): Label[] {
   const [subject] = subjectsOf(site);
   const object = subject && finalFormOf(subject, schemas);
-  if (!object) return [];
+  if (!object || described.has(object)) return [];
+  described.add(object);
   const { triggered, feeders, readers, fronts } = dependentsOf(object, schemas);
   const viewsOf = (models: readonly ViewModel[]): SchemaObject[] => models.map(({ view }) => view);
   return [
