@@ -111,3 +111,15 @@ test("only periods that the table's own fit into are offered, and the cutoff sta
   const yearly = await taking("up by year", monthly, "a.sql", "orders_monthly");
   expect(yearly["a.sql"]).toContain("WHERE month >= '2025-04-01'");
 });
+
+test("a period that an earlier view made is known further down the cascade", () => {
+  const sql = `CREATE TABLE hits (at DateTime, page String) ENGINE = MergeTree ORDER BY at;
+CREATE TABLE pages (day DateTime, page String, n UInt64) ENGINE = SummingMergeTree ORDER BY (day, page);
+CREATE TABLE totals (day DateTime, n UInt64) ENGINE = SummingMergeTree ORDER BY day;
+CREATE MATERIALIZED VIEW pages_mv TO pages AS SELECT toStartOfDay(at) AS day, page, count() AS n FROM hits GROUP BY day, page;
+CREATE MATERIALIZED VIEW totals_mv TO totals AS SELECT day, sum(n) AS n FROM pages GROUP BY day;`;
+  const periods = offers({ "a.sql": sql }, "a.sql", "totals (").flatMap(
+    ({ title }) => /by (\w+)$/.exec(title)?.[1] ?? [],
+  );
+  expect(periods).toEqual(["week", "month", "quarter"]);
+});

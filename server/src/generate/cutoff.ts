@@ -2,6 +2,8 @@ import { quote } from "../dialect/literals";
 import { isNumber, isTemporal } from "../dialect/type-traits";
 import { bareType, isNullable } from "../dialect/types";
 import type { Schema } from "../graph/analyze";
+import type { Value } from "../resolve/model";
+import { underlying } from "../resolve/walk";
 import { roundingOf } from "../rules/rounding";
 import { code, named } from "../rules/wording";
 import { mergeEffectOf } from "../schema/merging";
@@ -62,12 +64,25 @@ export function timeColumnOf(table: Table): Column | undefined {
     .sort((a, b) => rank(b) - rank(a))[0];
 }
 
-/** The period, in seconds, that the views into a table round a time column to. */
+/** The period, in seconds, that the views into a table round a time column to, or the views before them. */
 export function grainOfColumn(table: Table, column: Column, { flow }: Schema): number {
-  const links = flow.feedersOf(table).flatMap(({ feed }) => feed?.links ?? []);
-  const own = links.filter((link) => link.column?.name === column.name);
-  const floor = bareType(column.type).kind === "date" ? DAY : 0;
-  return Math.max(floor, ...own.map(({ output }) => roundingOf(output.value)?.seconds ?? 0));
+  const seen = new Set<Column>();
+  const grainIn = (holder: Table, time: Column): number => {
+    if (seen.has(time)) return 0;
+    seen.add(time);
+    const links = flow.feedersOf(holder).flatMap(({ feed }) => feed?.links ?? []);
+    const own = links.filter((link) => link.column?.name === time.name);
+    const floor = bareType(time.type).kind === "date" ? DAY : 0;
+    return Math.max(floor, ...own.map(({ output }) => grainOfValue(output.value)));
+  };
+  const grainOfValue = (value: Value): number => {
+    const rounding = roundingOf(value);
+    const origin = underlying(rounding?.time ?? value);
+    const source = origin.kind === "column" ? origin.relation.read?.storage : undefined;
+    const passed = origin.kind === "column" ? source?.columns.byName.get(origin.column.name) : undefined;
+    return Math.max(rounding?.seconds ?? 0, passed ? grainIn(source!, passed) : 0);
+  };
+  return grainIn(table, column);
 }
 
 /** The next midnight that is still ahead in every time zone, and that starts a period of `grain`. */
