@@ -76,6 +76,15 @@ CREATE TABLE maps (day Date, hitsMap Nested(page String, n UInt64)) ENGINE = Sum
   expect(await author.hover("a.sql", "se¦en")).toContain("`max(seen)`");
 });
 
+test("a type from PostgreSQL names its counterpart, or what differs", async () => {
+  const author = await Author.start({
+    "a.sql": "CREATE TABLE t (id BIGSERIAL, a numeric, b numeric(8, 2)) ENGINE = MergeTree ORDER BY id;",
+  });
+  expectAll(await author.hover("a.sql", "BIG¦SERIAL"), "Write `Int64`", "does not number rows");
+  expectAll(await author.hover("a.sql", "a num¦eric"), "drops every fraction");
+  expect(await author.hover("a.sql", "b num¦eric")).not.toContain("drops every fraction");
+});
+
 test("a column, an alias and an expression show their type and origin", async () => {
   const author = await Author.start(PIPELINE);
   expectAll(

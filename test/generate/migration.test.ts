@@ -69,6 +69,9 @@ test("a column that an ALTER has added is offered as a key or as a sum, and the 
   expect(offers(before, "db/00002_bytes.sql", "bytes").map(({ title }) => title)).toEqual([
     "Carry `bytes` through every view as a key, in a new migration",
     "Carry `bytes` through every view as a sum, in a new migration",
+    ...["daily", "pages"].flatMap((table) =>
+      ["key", "sum"].map((as) => `Carry \`bytes\` into \`${table}\` as a ${as}, in a new migration`),
+    ),
   ]);
   const files = await taking("as a sum", before, "db/00002_bytes.sql", "bytes");
   expectClean(files, NEW_ROWS_ONLY);
@@ -187,4 +190,22 @@ test("a fix in a new migration repeats the USE that its statement is under", () 
   const texts = migrationsOffered(APPLIED).map(({ newFiles }) => newFiles[0]!.text);
   expect(texts.length).toBeGreaterThan(1);
   for (const text of texts) expect(text).toMatch(/^USE test;\nALTER TABLE candles_mv MODIFY QUERY\n/);
+});
+
+test("a column is carried into one target, also where another view's inner table cannot take it", async () => {
+  const project = {
+    "db/00001_pipeline.sql": goose(`${PIPELINE}CREATE MATERIALIZED VIEW own ENGINE = Memory AS SELECT day FROM hits;`),
+    "db/00002_region.sql": goose("ALTER TABLE hits ADD COLUMN region String;"),
+  };
+  expect(offers(project, "db/00002_region.sql", "region").map(({ title, obstacle }) => obstacle ?? title)).toEqual([
+    expect.stringContaining("`own` keeps its rows in an inner table"),
+    "Carry `region` into `daily`, in a new migration",
+    "Carry `region` into `pages`, in a new migration",
+  ]);
+  const files = await taking("into `daily`", project, "db/00002_region.sql", "region");
+  expect(files["db/00003_carry_region.sql"]).not.toContain("pages");
+  onEngine((engine) => {
+    engine.run(...Object.values(files).flatMap(upPartOf), "INSERT INTO hits VALUES ('2025-01-01', 'a', 'north')");
+    expect(engine.query("SELECT region, n FROM monthly")).toBe("north\t1\n");
+  });
 });

@@ -39,7 +39,7 @@ export function splitHistory(view: Draft, target: string, cutoff: Cutoff | undef
   return {
     viewEdits: sourceFilterEdits(view, `${column} >= ${literal}`),
     viewNotes: [
-      `Run this before ${point}, the cutoff. If that has passed, choose a later one, here and in the backfill.`,
+      `Run this before ${point}, the cutoff. Earlier rows reach the target only with the backfill. If the cutoff has passed, choose a later one, here and in the backfill.`,
     ],
     insert: insertFrom(view, target, edits, [note], isPerPartition),
   };

@@ -78,7 +78,7 @@ function describeWord(tokens: readonly Token[], index: number, site: Site, descr
   // A database has engines of the same names, which do something else.
   if (slot === "engine")
     return site.step.statement.kind === "create-database" ? undefined : titled(engineDocs(token.text));
-  if (slot === "type") return titled(typeDocs(token.text));
+  if (slot === "type") return titled(typeDocs(token.text, next?.key === "("));
   const call = callNamedAt(site, token);
   const isCalled = next?.key === "(" && slot === "expression" && !isOperatorWord(token);
   if (!call && !isCalled && slot !== "aggregate") return undefined;

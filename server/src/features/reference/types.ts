@@ -1,4 +1,5 @@
 import { typeFamilyOf } from "../../dialect/type-names";
+import { counterpartOf, differenceFromPostgres } from "../../generate/postgres/column-types";
 import { code, DOCS, paragraphs } from "../markdown";
 
 /** A family, its page in ClickHouse's manual, and what matters about it where a view writes it. */
@@ -96,13 +97,16 @@ const TYPES: readonly (readonly [family: RegExp, page: string, text: string])[] 
   ],
 ];
 
-/** By any name that ClickHouse accepts. */
-export function typeDocs(written: string): string | undefined {
+/** By any name that ClickHouse accepts, or that PostgreSQL does. */
+export function typeDocs(written: string, hasArguments = true): string | undefined {
+  const counterpart = counterpartOf(written);
+  if (counterpart) return paragraphs(`ClickHouse has no such type. Write ${code(counterpart.type)}.`, counterpart.loss);
   const family = typeFamilyOf(written);
   const [, page, text] = TYPES.find(([pattern]) => pattern.test(family ?? "")) ?? [];
   if (!family || !text) return undefined;
   return paragraphs(
     family !== written && `Another name for ${code(family)}.`,
+    !hasArguments && differenceFromPostgres(written),
     rangeOf(family) + text,
     `[ClickHouse docs](${DOCS}/sql-reference/data-types/${page})`,
   );

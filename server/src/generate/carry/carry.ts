@@ -2,6 +2,7 @@ import { identifier } from "../../dialect/identifiers";
 import { printType, sameType, typeFromText } from "../../dialect/type-names";
 import { isFullyKnown, isNumber } from "../../dialect/type-traits";
 import { bareType, type DataType } from "../../dialect/types";
+import type { Schema } from "../../graph/analyze";
 import type { ViewModel } from "../../graph/model";
 import { onCluster } from "../../rules/statements";
 import { code, listOf, named } from "../../rules/wording";
@@ -19,6 +20,8 @@ export interface CarryOptions {
   readonly type?: string;
   /** What a view that groups does with it. */
   readonly as?: "key" | "sum";
+  /** Only through the views that write this table, and those after it. */
+  readonly into?: SchemaObject;
 }
 
 interface Hop {
@@ -38,7 +41,8 @@ export function carryColumn(source: SchemaObject, scene: Scene, options: CarryOp
     throw new Refusal(`chmv does not know the columns of ${named(source)}.`);
   const type = carriedType(source, options);
   if (as === "sum" && !isNumber(bareType(type))) throw new Refusal(`${code(name)} is no number, so it has no sum.`);
-  const cascade = inFlowOrder(source, scene);
+  const wanted = viewsOnTheWay(source, scene.schema, options.into);
+  const cascade = inFlowOrder(source, scene).filter((model) => wanted.includes(model));
   if (cascade.length === 0) throw new Refusal(`Inserts into ${named(source)} run no view.`);
 
   const types = new Map<SchemaObject, DataType>(flow.routeOf(source).map((table) => [table, type]));
@@ -49,11 +53,8 @@ export function carryColumn(source: SchemaObject, scene: Scene, options: CarryOp
   const withSubtotals = new Set<SchemaObject>();
   const hops = [...cascade, ...siblings].map((model): Hop => {
     const { view, target, storage } = model;
-    if (!view.to)
-      throw new Refusal(
-        `${named(view)} keeps its rows in an inner table, which cannot grow. Give it a TO table first.`,
-      );
-    if (!target || !storage) throw new Refusal(`chmv does not know the table that ${named(view)} writes.`);
+    const obstacle = whyCannotGrow(model);
+    if (obstacle || !target || !storage) throw new Refusal(obstacle);
     const draft = draftOfView(model, scene.schema);
     const { edits, isGrouped } = passageThrough(draft, name, as);
     const incoming = types.get(model.source!.object!) ?? type;
@@ -77,14 +78,26 @@ export function carryColumn(source: SchemaObject, scene: Scene, options: CarryOp
   const alters = [...upstream.flatMap((hop) => hop.alters), ...own];
   const modifications = upstream.flatMap(({ modify }) => modify ?? []);
   if (alters.length + modifications.length === 0) throw new Refusal(`${code(name)} reaches every target already.`);
-  return script(notesOn(name, hops, scene).map(comment).join("\n"), alters.join("\n"), ...modifications);
+  return script(notesOn(options, hops, scene).map(comment).join("\n"), alters.join("\n"), ...modifications);
 }
 
-/** Whether some view after `source` drops the column. It is quick to ask. */
-export function isLeftBehind(source: SchemaObject, name: string, { schema }: Scene): boolean {
-  return schema.flow
-    .cascadeOf(source)
-    .some(({ feed }) => feed && !feed.links.some((link) => link.column?.name === name));
+/** The views that an insert into `source` runs; with `into`, those of them that write that table or come after it. */
+export function viewsOnTheWay(source: SchemaObject, { flow }: Schema, into?: SchemaObject): readonly ViewModel[] {
+  const all = flow.cascadeOf(source);
+  if (!into) return all;
+  const first = flow.routeOf(source).flatMap((table) => flow.triggeredBy(table));
+  const after = flow.cascadeOf(into);
+  return all.filter((model) => (first.includes(model) && model.target === into) || after.includes(model));
+}
+
+export function leavesBehind({ feed }: ViewModel, name: string): boolean {
+  return feed !== undefined && !feed.links.some((link) => link.column?.name === name);
+}
+
+/** Why a view's target can take no new column. It is quick to ask. */
+export function whyCannotGrow({ view, target, storage }: ViewModel): string | undefined {
+  if (!view.to) return `${named(view)} keeps its rows in an inner table, which cannot grow. Give it a TO table first.`;
+  return target && storage ? undefined : `chmv does not know the table that ${named(view)} writes.`;
 }
 
 function carriedType(source: Table, { column: name, type: written }: CarryOptions): DataType {
@@ -127,13 +140,13 @@ function otherFeeders(views: readonly ViewModel[], { schema: { flow } }: Scene):
   return [...new Set(feeders)].filter((feeder) => !views.includes(feeder));
 }
 
-function notesOn(name: string, hops: readonly Hop[], scene: Scene): string[] {
+function notesOn({ column: name, into }: CarryOptions, hops: readonly Hop[], scene: Scene): string[] {
   const others = otherFeeders(
     hops.map(({ model }) => model),
     scene,
   ).map(({ view }) => named(view));
   return [
-    `Carries ${code(name)} through every view, last target first. Rows already in the targets get its default value.`,
+    `Carries ${code(name)} ${into ? `into ${named(into)} and on from there` : "through every view"}, last target first. Rows already in the targets get its default value.`,
     ...(others.length > 0 ? [`So do the rows from ${listOf(others)}, which other tables run.`] : []),
   ];
 }

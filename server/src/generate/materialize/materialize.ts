@@ -24,6 +24,8 @@ export interface Pipeline {
 export interface MaterializeOptions extends CutoffOptions {
   readonly name?: string;
   readonly isPerPartition?: boolean;
+  /** The view then takes every row from the start, with no cutoff and no backfill. */
+  readonly isSourceEmpty?: boolean;
 }
 
 /** The target, the incremental view, the backfill and the reader. `suggested` names the target if the user does not. */
@@ -33,12 +35,13 @@ export function materialize(draft: Draft, options: MaterializeOptions, suggested
   const { object, storage } = leftmostRead(view.resolution.query)!;
   const names = pipelineNames(draft, object, suggested ?? targetName(object!.name.object, split), options.name);
   const table = createTableFor(view, names, "incremental");
-  const hasHistory = !storage || storage.engine.family === "unknown" || keepsRows(storage);
+  const hasHistory = !options.isSourceEmpty && (!storage || storage.engine.family === "unknown" || keepsRows(storage));
   const source = storage ?? (object?.kind === "table" ? object : undefined);
   const cutoff = hasHistory && source ? chooseCutoff(source, draft.schema, options) : undefined;
   const history = hasHistory ? splitHistory(view, names.target, cutoff, options.isPerPartition) : undefined;
+  const noHistory = `The view sees only later inserts, so run this while ${named(object!)} is empty.`;
   const create = commented(
-    [...caveatsOf(view), ...(history?.viewNotes ?? [])],
+    [...caveatsOf(view), ...(history?.viewNotes ?? (options.isSourceEmpty ? [noHistory] : []))],
     `CREATE MATERIALIZED VIEW ${names.view}${names.cluster} TO ${names.target} AS\n${textOf(view, view.query, history?.viewEdits)};`,
   );
   const setup = cutoff ? script(table, create, history?.insert) : script(table, history?.insert, create);

@@ -36,7 +36,9 @@ export function storedColumnsOf(stage: Stage, allowsPlain: boolean): ReadonlyMap
       [...stored.values()].some((other) => other.name === name) ||
       outputs.some((other) => other.name === name && other !== output && stage.identityOf(other.value) !== identity) ||
       cannotBeHidden(stage, name, node);
-    const name = freeName(wantedName(value, node, output), isTaken);
+    const wanted = wantedName(value, node, output);
+    // For `count() AS orders FROM orders`, `row_count` says more than `orders_2`.
+    const name = freeName(isAggregate(value) && isTaken(wanted) ? nameForValue(value) : wanted, isTaken);
     const keeping = isAggregate(value) ? checkedKeeping(value, keys.length > 0, allowsPlain) : undefined;
     stored.set(identity, { name, value, written: node, owner: output?.name === name ? output : undefined, keeping });
   }

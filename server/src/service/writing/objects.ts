@@ -1,6 +1,6 @@
 import { identifier } from "../../dialect/identifiers";
 import { backfillBesideView, type BackfillOptions, backfillRunningView } from "../../generate/backfill";
-import { carryColumn, type CarryOptions } from "../../generate/carry/carry";
+import { carryColumn, type CarryOptions, viewsOnTheWay } from "../../generate/carry/carry";
 import { createTarget } from "../../generate/create-target";
 import { type Scene, textOf } from "../../generate/draft";
 import type { MaterializeOptions } from "../../generate/materialize/materialize";
@@ -89,7 +89,7 @@ export function writeRollUp(
 }
 
 export function writeCarry(source: SchemaObject, schema: Schema, placement: Placement, options: CarryOptions): Writing {
-  const views = schema.flow.cascadeOf(source);
+  const views = viewsOnTheWay(source, schema, options.into);
   const [database = schema.plan.defaultDatabase, other] = new Set(views.map(({ step }) => step.database));
   if (other)
     throw new Refusal(

@@ -1,12 +1,7 @@
-import { isNumber } from "../../dialect/type-traits";
-import { bareType } from "../../dialect/types";
 import { whyNoBackfill } from "../../generate/backfill";
-import { isLeftBehind } from "../../generate/carry/carry";
 import type { Draft } from "../../generate/draft";
 import { incrementalSplit, materialize, type Pipeline } from "../../generate/materialize/materialize";
 import { materializeByRefresh } from "../../generate/materialize/refreshable";
-import { convertQuery } from "../../generate/postgres/convert";
-import type { PostgresParser } from "../../generate/postgres/tree";
 import { needsReader } from "../../generate/reader";
 import { attempt, NotIncremental, Refusal } from "../../generate/refusal";
 import { coarserPeriods } from "../../generate/roll-up";
@@ -24,22 +19,14 @@ import { isSameObject, type SchemaObject } from "../../schema/objects";
 import type { Statement } from "../../syntax/statement-tree";
 import type { Span } from "../../text/span";
 import type { Snapshot } from "../snapshot";
+import { bareViewOffers } from "./bare-views";
+import { carryOffers } from "./carry-offers";
 import * as objects from "./objects";
+import type { Offer } from "./offer";
 import type { Placement, Writing } from "./placement";
-import { postgresViewsIn, writeConversion } from "./postgres";
-import { draftIn, homeOfQuery, pipelineInMigration, pipelineInPlace } from "./queries";
-
-/** SQL that chmv can write for a place in a file. Listing offers is cheap, and `write` does the work. */
-export interface Offer {
-  /** Unique among the offers of one place. */
-  readonly title: string;
-  /** The rules whose findings on this statement it cures. */
-  readonly cures?: readonly string[];
-  /** Why it cannot be done here. */
-  readonly obstacle?: string;
-  /** Throws a `Refusal` for a cause that is found only on the way. */
-  write(parse: PostgresParser): Writing | Promise<Writing>;
-}
+import { conversionOffers, postgresViewsIn } from "./postgres";
+import { typeOffers } from "./postgres-types";
+import { draftIn, homeOfQuery, newSourceOf, pipelineInMigration, pipelineInPlace } from "./queries";
 
 const MAX_LOOSE_LENGTH = 100_000;
 const HISTORY_RULES = ["no-backfill", "populate-loses-rows", "populate-with-to"];
@@ -48,20 +35,21 @@ export function offersAt(path: string, offset: number, placement: Placement): Of
   const { snapshot } = placement;
   const isAt = ({ start, end }: Span): boolean => start <= offset && offset <= end;
   const foreign = postgresViewsIn(snapshot, path).find(isAt);
-  if (foreign) {
-    const write = async (parse: PostgresParser): Promise<Writing> =>
-      writeConversion(await convertQuery(foreign, parse), path, placement);
-    return [{ title: `Convert ${code(foreign.name)} to ClickHouse`, cures: ["foreign-dialect"], write }];
-  }
+  const conversions = foreign ? conversionOffers(foreign, path, placement) : [];
+  if (foreign && !snapshot.fileAt(path)) return conversions;
   const file = snapshot.fileAt(path) ?? looseQueries(snapshot, path);
   const statement = file?.script.statements.find(({ start, end, terminatorEnd }) =>
     isAt({ start, end: terminatorEnd ?? end }),
   );
   const [schema] = snapshot.schemasOf(path);
   const step = statement && schema?.stepOf(statement);
-  if (!statement || statement.broken || step?.group.role === "model") return [];
+  if (!statement || statement.broken || step?.group.role === "model") return conversions;
   if (statement.kind === "query") return queryOffers(file!, statement, placement);
-  return step ? stepOffers(step, schema!, isAt, placement) : [];
+  if (!step) return conversions;
+  const view = schema!.flow.versionBegunBy(step)?.current;
+  const rewrites = view?.step === step ? bareViewOffers(view, schema!, placement) : [];
+  if (foreign) return [...conversions, ...rewrites];
+  return [...typeOffers(step, placement), ...rewrites, ...stepOffers(step, schema!, isAt, placement)];
 }
 
 /** Plain SQL shows no dialect, and so is not checked, but may still be a query of a ClickHouse table. */
@@ -82,8 +70,15 @@ function queryOffers(file: SourceFile, statement: Statement, placement: Placemen
   const refreshable = (): Pipeline => materializeByRefresh(draft, {});
   const offer = (title: string, make: () => Pipeline): Offer[] => placings(title, make, draft, statement, placement);
   const title = "Materialize this query";
-  if (!(split instanceof Refusal))
-    return [...offer(title, incremental), ...offer(`${title} as a refreshable view`, refreshable)];
+  if (!(split instanceof Refusal)) {
+    const source = placement.snapshot.isAppliedMigration(file.path) ? undefined : newSourceOf(draft, statement);
+    const fromTheStart = (): Pipeline => materialize(draft, { now: placement.now, isSourceEmpty: true });
+    return [
+      ...(source ? offer(`${title}, while ${named(source)} is empty`, fromTheStart).slice(0, 1) : []),
+      ...offer(source ? `${title}, with a backfill` : title, incremental),
+      ...offer(`${title} as a refreshable view`, refreshable),
+    ];
+  }
   const because = split instanceof NotIncremental ? ` (not incremental: ${split.reason})` : "";
   return [
     { ...offer(title, incremental)[0]!, obstacle: split.message },
@@ -168,19 +163,4 @@ function tableOffers(object: SchemaObject, schema: Schema, placement: Placement)
       write: () => objects.writeRollUp(object, schema, placement, period, { now: placement.now }),
     })),
   ];
-}
-
-function carryOffers(table: SchemaObject, column: string, schema: Schema, placement: Placement): Offer[] {
-  if (!isLeftBehind(table, column, objects.sceneOf(schema))) return [];
-  const where = placement.hasMigrations(schema) ? ", in a new migration" : "";
-  const offer = (manner: string, as: "key" | "sum"): Offer => ({
-    title: `Carry ${code(column)} through every view${manner}${where}`,
-    cures: ["column-not-propagated"],
-    write: () => objects.writeCarry(table, schema, placement, { column, as }),
-  });
-  const groups = schema.flow
-    .cascadeOf(table)
-    .some(({ resolution }) => resolution.selects.some(({ aggregates }) => aggregates));
-  const isAmbiguous = groups && isNumber(bareType(table.columns.byName.get(column)!.type));
-  return isAmbiguous ? [offer(" as a key", "key"), offer(" as a sum", "sum")] : [offer("", "key")];
 }

@@ -1,8 +1,11 @@
+import { identifier } from "../../dialect/identifiers";
+import type { Draft } from "../../generate/draft";
+import { rollupBehindView } from "../../generate/materialize/behind-view";
 import { materialize, type MaterializeOptions } from "../../generate/materialize/materialize";
 import { freeName, plainName } from "../../generate/names";
-import { type Conversion, indexNotes, refreshableViewOf } from "../../generate/postgres/convert";
+import { type Conversion, convertQuery, indexNotes, refreshableViewOf } from "../../generate/postgres/convert";
 import { findPostgresViews, type PostgresView } from "../../generate/postgres/header";
-import { Refusal } from "../../generate/refusal";
+import { attempt, Refusal } from "../../generate/refusal";
 import { commented } from "../../generate/sql";
 import type { Schema } from "../../graph/analyze";
 import { evidenceIn } from "../../project/dialect-signs";
@@ -12,8 +15,36 @@ import { code } from "../../rules/wording";
 import { contains } from "../../text/span";
 import type { Snapshot } from "../snapshot";
 import { sceneOf } from "./objects";
+import type { Offer } from "./offer";
 import type { Placement, Writing } from "./placement";
 import { draftIn, homeOfQuery, textOfPipeline } from "./queries";
+
+const NO_SOURCE = "No ClickHouse file here defines the table that it reads. That table has to exist first.";
+
+export function conversionOffers(view: PostgresView, path: string, placement: Placement): Offer[] {
+  const { snapshot, now } = placement;
+  const title = `Convert ${code(view.name)} to ClickHouse`;
+  const refreshable: Offer = {
+    title,
+    cures: ["foreign-dialect"],
+    write: async (parse) => writeConversion(await convertQuery(view, parse), path, placement),
+  };
+  const rollup: Offer = {
+    title: `${title}, as a rollup that follows each insert`,
+    async write(parse) {
+      const conversion = await convertQuery(view, parse);
+      const written = (view.database ? `${identifier(view.database)}.` : "") + identifier(view.name);
+      const sql = rollupBehindView(splittable(conversion, snapshot), { bare: view.name, written }, { now });
+      return placed(commented(notesOf(conversion), sql), conversion, path, placement);
+    },
+  };
+  // Reading the query takes a worker, so the list of offers goes by its words.
+  const sources = Array.from(view.body.matchAll(/\bfrom\s+(?:[\w"]+\.)?"?(\w+)/g), ([, name]) => name);
+  const hasSource = snapshot.schemas.some(({ tables }) =>
+    tables.some(({ table }) => sources.includes(table.name.object)),
+  );
+  return hasSource && !snapshot.fileAt(path) ? [refreshable, rollup] : [refreshable];
+}
 
 /** In a ClickHouse file, only a view with a clause that ClickHouse refuses is PostgreSQL's. */
 export function postgresViewsIn(snapshot: Snapshot, path: string): PostgresView[] {
@@ -29,21 +60,40 @@ export function postgresViewsIn(snapshot: Snapshot, path: string): PostgresView[
 
 /** The converted view as a pipeline that follows each insert. Its source must be a ClickHouse table of the project. */
 export function incrementalViewOf(conversion: Conversion, snapshot: Snapshot, options: MaterializeOptions): string {
-  const { view, select, missing, notes } = conversion;
+  const pipeline = materialize(splittable(conversion, snapshot), options, conversion.view.name);
+  return commented(notesOf(conversion), textOfPipeline(pipeline));
+}
+
+function splittable({ view, select, missing }: Conversion, snapshot: Snapshot): Draft {
   if (missing.length > 0)
     throw new Refusal(`chmv knows no counterpart for ${missing[0]}, so it cannot split the query.`);
   const file = parseLooseFile("/converted.sql", select);
   const draft = draftIn(snapshot, file, file.script.statements[0]!);
   if (!draft) throw new Refusal(`No ClickHouse file defines the table that ${code(view.name)} reads.`);
-  const pipeline = materialize(draft, options, view.name);
-  return commented(["Converted from PostgreSQL.", ...notes, ...indexNotes(view)], textOfPipeline(pipeline));
+  return draft;
+}
+
+function notesOf({ view, notes }: Conversion): string[] {
+  return ["Converted from PostgreSQL.", ...notes, ...indexNotes(view)];
+}
+
+export function writeConversion(conversion: Conversion, path: string, placement: Placement, every?: string): Writing {
+  const notes = lacksSource(conversion, path, placement.snapshot) ? [...conversion.notes, NO_SOURCE] : conversion.notes;
+  return placed(refreshableViewOf({ ...conversion, notes }, every), conversion, path, placement);
+}
+
+function lacksSource(conversion: Conversion, path: string, snapshot: Snapshot): boolean {
+  if (snapshot.fileAt(path) || !/\bfrom\b/.test(conversion.view.body)) return false;
+  if (snapshot.schemas.length === 0) return true;
+  const draft = attempt(() => splittable(conversion, snapshot));
+  const source = draft instanceof Refusal ? undefined : leftmostRead(draft.resolution.query);
+  return source !== undefined && !source.object;
 }
 
 /** In a ClickHouse file or an untitled buffer the view is replaced. A PostgreSQL file stays as it is. */
-export function writeConversion(conversion: Conversion, path: string, placement: Placement, every?: string): Writing {
+function placed(sql: string, conversion: Conversion, path: string, placement: Placement): Writing {
   const { snapshot } = placement;
   const { view } = conversion;
-  const sql = refreshableViewOf(conversion, every);
   if (snapshot.fileAt(path) || !snapshot.layout.files.has(path))
     return { sql, edits: placement.editsIn(path, [{ start: view.start, end: view.end, text: sql }]), newFiles: [] };
   const home = homeOfSource(conversion, placement);

@@ -2,8 +2,10 @@ import { type Draft, draftOfStatement, type Scene } from "../../generate/draft";
 import type { Pipeline } from "../../generate/materialize/materialize";
 import { comment, script } from "../../generate/sql";
 import type { Schema } from "../../graph/analyze";
+import { keepsRows, mayHoldRows } from "../../graph/row-events";
 import type { SourceFile } from "../../project/plan";
 import { leftmostRead } from "../../resolve/walk";
+import type { Table } from "../../schema/objects";
 import type { Statement } from "../../syntax/statement-tree";
 import type { Snapshot } from "../snapshot";
 import type { Placement, Writing } from "./placement";
@@ -28,6 +30,17 @@ function sceneAt(schema: Schema, statement: Statement): Scene {
 /** The schema that a query's table is defined in. */
 export function homeOfQuery(draft: Draft, placement: Placement): Schema {
   return placement.homeOf(leftmostRead(draft.resolution.query)?.object, draft.schema);
+}
+
+/**
+ * The query's source, if the same file has just created it and put no rows in. Whether it is empty only the user knows,
+ * since a script may also describe tables that are in service.
+ */
+export function newSourceOf({ schema, file, resolution }: Draft, statement: Statement): Table | undefined {
+  const source = leftmostRead(resolution.query)?.storage;
+  const step = schema.stepOf(statement);
+  if (!source || !step || source.origin.file !== file || !keepsRows(source)) return undefined;
+  return mayHoldRows(source, step, schema) ? undefined : source;
 }
 
 /** The pipeline before the query, and the reader in its place. */

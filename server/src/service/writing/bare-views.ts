@@ -1,0 +1,84 @@
+import { type Draft, draftOfView, textOf } from "../../generate/draft";
+import { rollupBehindView } from "../../generate/materialize/behind-view";
+import { incrementalSplit } from "../../generate/materialize/materialize";
+import { refreshClause } from "../../generate/materialize/refreshable";
+import { attempt, Refusal } from "../../generate/refusal";
+import type { Schema } from "../../graph/analyze";
+import type { ViewModel } from "../../graph/model";
+import { removeStatement } from "../../rules/statements";
+import { named } from "../../rules/wording";
+import { isSameObject } from "../../schema/objects";
+import type { Offer } from "./offer";
+import type { Placement, Writing } from "./placement";
+import { newSourceOf } from "./queries";
+
+const ROLLUP_CURES = ["partial-aggregates", "per-block-clause"];
+const REFRESH_CURES = [...ROLLUP_CURES, "join-not-trigger", "non-deterministic", "source-read-twice", "union-in-view"];
+const BARE_HEADER = /^\s+(?:POPULATE\s+)?AS\b/i;
+
+/**
+ * A view with nothing between its name and AS is written as in PostgreSQL, by someone who expects it to hold its
+ * query's result. These are the two ways in which ClickHouse does that.
+ */
+export function bareViewOffers(model: ViewModel, schema: Schema, placement: Placement): Offer[] {
+  const { view, step, isSound, target } = model;
+  const { file, statement } = step;
+  if (statement.kind !== "create-view" || !isSound || placement.snapshot.isAppliedMigration(file.path)) return [];
+  const nameEnd = (statement.cluster ?? statement.name).end;
+  const header = BARE_HEADER.exec(textOf(step, { start: nameEnd, end: statement.query.start }))?.[0];
+  // Neither a plain view nor a refresh would run the views after it.
+  const feedsViews = [view, target].some((object) => object && schema.flow.triggeredBy(object).length > 0);
+  const isChangedLater = schema.timeline.changesOf(view.name.key).some((change) => change.step.index > step.index);
+  if (!header || feedsViews || isChangedLater || !file.expansion.isEditable(statement)) return [];
+
+  const text = `\n${refreshClause()}\nENGINE = MergeTree\nORDER BY tuple()\nAS`;
+  const edits = [{ start: nameEnd, end: nameEnd + header.length, text }];
+  const refreshable: Offer = {
+    title: `Recompute ${named(view)} every hour, as a refreshable view`,
+    cures: REFRESH_CURES,
+    write: () => ({
+      sql: `${textOf(step, statement, edits)};`,
+      edits: placement.editsIn(file.path, edits),
+      newFiles: [],
+    }),
+  };
+  const groups = model.resolution.selects.some(({ aggregates }) => aggregates);
+  const rollups =
+    groups && statement.comment === undefined
+      ? rollupOffers(model, schema, textOf(step, { start: statement.name.start, end: nameEnd }), placement)
+      : [];
+  // With a clause of PostgreSQL's, the conversion makes the refreshable view.
+  return statement.problems.length > 0 ? rollups : [...rollups, refreshable];
+}
+
+function rollupOffers(model: ViewModel, schema: Schema, written: string, placement: Placement): Offer[] {
+  const draft = attempt(() => draftOfView(model, schema));
+  if (draft instanceof Refusal) return [];
+  const title = `Rewrite ${named(model.view)} as a rollup`;
+  const offer = (ending: string, isSourceEmpty: boolean): Offer => ({
+    title: title + ending,
+    cures: ROLLUP_CURES,
+    write: () => writeRollup(model, draft, written, isSourceEmpty, placement),
+  });
+  const split = attempt(() => incrementalSplit(draft));
+  if (split instanceof Refusal) return [{ ...offer("", false), obstacle: split.message }];
+  const source = newSourceOf(draft, model.step.statement);
+  return [...(source ? [offer(`, while ${named(source)} is empty`, true)] : []), offer(", with a backfill", false)];
+}
+
+function writeRollup(
+  { view, step }: ViewModel,
+  draft: Draft,
+  written: string,
+  isSourceEmpty: boolean,
+  placement: Placement,
+): Writing {
+  const { file, statement } = step;
+  const sql = rollupBehindView(draft, { bare: view.name.object, written }, { now: placement.now, isSourceEmpty });
+  const refreshes = draft.schema.steps.filter(
+    (each) =>
+      each.file === file && each.statement.kind === "foreign-refresh" && isSameObject(view, each.touches[0]?.object),
+  );
+  const whole = { start: statement.start, end: statement.terminatorEnd ?? statement.end, text: sql };
+  return { sql, edits: placement.editsIn(file.path, [whole, ...refreshes.map(removeStatement)]), newFiles: [] };
+}
