@@ -57,6 +57,27 @@ test("an open buffer beats the disk, and closing it reads the disk again", async
   expect(await session.rules("view.sql")).toEqual(["missing-alias"]);
 });
 
+test.each(["db/tables.sql", "db"])(
+  "an open file leaves the schema when %s is deleted, until it is edited",
+  async (gone) => {
+    const session = await Session.start({ "db/tables.sql": TABLES + BROKEN_VIEW });
+    await session.open("db/tables.sql");
+    rmSync(join(session.root, gone), { recursive: true });
+    await session.reportOnDisk({ [gone]: Deleted });
+    expect(await session.rules("db/tables.sql")).toEqual([]);
+    expect(await session.status("db/tables.sql")).toEqual({ kind: "unchecked", reason: "it has been deleted" });
+
+    session.write("db/tables.sql", TABLES + BROKEN_VIEW);
+    await session.reportOnDisk({ [gone]: Created });
+    expect(await session.rules("db/tables.sql")).toEqual(["missing-alias"]);
+
+    rmSync(join(session.root, gone), { recursive: true });
+    await session.reportOnDisk({ [gone]: Deleted });
+    await session.type("db/tables.sql", "SELECT", "SELECT ");
+    expect(await session.rules("db/tables.sql")).toEqual(["missing-alias"]);
+  },
+);
+
 test("chmv.json is followed on disk and as it is typed", async () => {
   const session = await Session.start(BROKEN);
   session.write("chmv.json", '{ "rules": { "missing-alias": "warning" } }');

@@ -14,6 +14,8 @@ export class Inputs {
   private workspace: Workspace | undefined;
   private scan: DiskScan | undefined;
   private readonly staleKeys = new Set<string>();
+  /** Open files that were deleted on disk, and not edited since. */
+  private readonly deleted = new Set<string>();
   private changedInGit: readonly string[] = [];
   /** The file last opened or edited: an untitled buffer is likeliest to be about its schema. */
   latestFile: string | undefined;
@@ -28,11 +30,15 @@ export class Inputs {
   /** A buffer was opened, edited or closed. */
   noteBuffer(key: string): void {
     this.staleKeys.add(key);
+    this.deleted.delete(key);
     if (!isUntitled(key) && this.documents.open.has(key)) this.latestFile = key;
   }
 
   /** Returns whether the event can matter. */
   noteDiskEvent(path: string, event: DiskEvent): boolean {
+    if (event === "deleted") {
+      for (const key of this.documents.open.keys()) if (`${key}/`.startsWith(`${path}/`)) this.deleted.add(key);
+    }
     if (this.scan?.isOutdatedBy(path, event)) this.rescan();
     if (!this.scan) return true;
     const isRead = this.scan.files.has(path) || this.workspace?.baselinePaths().includes(path) === true;
@@ -66,12 +72,17 @@ export class Inputs {
     return isUntitled(key) || (this.documents.open.has(key) && this.scan?.isIgnored(key) === true);
   }
 
+  /** A tab outlives a switch of branch, and VS Code keeps some documents open for minutes after their tab has closed. */
+  isDeleted(key: string): boolean {
+    return this.deleted.has(key) && !this.isDetached(key) && this.scan?.files.has(key) === false;
+  }
+
   current(): Workspace {
     const { workspace, scan } =
       this.scan && this.workspace ? { workspace: this.workspace, scan: this.scan } : this.scanDisk();
     const onDisk: string[] = [];
     for (const key of this.staleKeys) {
-      const buffer = this.documents.open.get(key);
+      const buffer = this.isDeleted(key) ? undefined : this.documents.open.get(key);
       workspace.forceClickHouse(key, buffer !== undefined && CLICKHOUSE_LANGUAGES.includes(buffer.languageId));
       if (buffer && this.takes(workspace, key, buffer)) workspace.setFile(key, buffer.getText());
       else if (scan.files.has(key)) onDisk.push(key);

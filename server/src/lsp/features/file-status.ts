@@ -11,6 +11,7 @@ export const fileStatus: Feature = ({ connection, analyzer, inputs }) => {
     const key = keyOf(uri);
     if (!snapshot) return unchecked("the analysis failed");
     if (!key) return unchecked("it is not a file on disk");
+    if (inputs.isDeleted(key)) return unchecked("it has been deleted");
     return inputs.isDetached(key) ? statusOfDetached(key, snapshot) : statusOfFile(key, snapshot);
   });
   return {};
