@@ -42,7 +42,12 @@ test("each suppression comment hides the finding, and ends its line as the file 
 
 test("a finding in an applied migration can be cured in a new one", async () => {
   const session = await Session.start(MIGRATIONS);
-  const { edit } = (await session.actions("001_view.up.sql")).find(({ title }) => title.includes("new migration"))!;
+  const actions = await session.actions("001_view.up.sql");
+  expect(actions.slice(0, 2).map(({ title, isPreferred }) => [title, isPreferred])).toEqual([
+    ["Name it `attempts`, in a new migration", true],
+    ["Name it `attempts`", false],
+  ]);
+  const { edit } = actions[0]!;
   const { kind, uri } = edit!.documentChanges![0] as CreateFile;
   expect([kind, uri]).toEqual(["create", session.uri("003_fix_missing_alias.up.sql")]);
   await session.open(uri, session.textAfter(uri, edit));
@@ -55,7 +60,7 @@ test("a client with no capabilities gets plain edits, and none that creates a fi
   const session = await Session.start(MIGRATIONS, { capabilities: {} });
   const actions = await session.actions("001_view.up.sql");
   expect(session.textAfter("001_view.up.sql", actions[0]!.edit)).toBe(TABLES + SOUND_VIEW);
-  expect(actions.filter(({ edit, title }) => edit!.documentChanges || title.includes("new migration"))).toEqual([]);
+  expect(actions.filter(({ edit, title }) => edit?.documentChanges || title.includes("new migration"))).toEqual([]);
 });
 
 test("a client that creates files gets a new migration without declaring documentChanges, as Neovim does", async () => {

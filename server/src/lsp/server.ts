@@ -5,6 +5,7 @@ import { Commands } from "./commands";
 import type { Context, Feature } from "./context";
 import { Documents } from "./documents";
 import { annotations } from "./features/annotations";
+import { baseline } from "./features/baseline";
 import { codeActions } from "./features/code-actions";
 import { completion } from "./features/completion";
 import { fileStatus } from "./features/file-status";
@@ -21,6 +22,7 @@ import { Publisher } from "./publisher";
 
 const FEATURES: readonly Feature[] = [
   codeActions,
+  baseline,
   fileStatus,
   hover,
   completion,

@@ -28,10 +28,14 @@ export type AnalysisStatus = { readonly kind: "done" } | { readonly kind: "faile
 /** Each `reason` is a clause: "it has ENGINE = MergeTree". */
 export type FileStatus =
   | { readonly kind: "checked"; readonly schema: string; readonly reason: string }
-  | { readonly kind: "unchecked"; readonly reason: string };
+  /** With `isOtherDialect`, a ClickHouse language id would have the file checked. */
+  | { readonly kind: "unchecked"; readonly reason: string; readonly isOtherDialect?: boolean };
 
 /** Run by the server, with a document's URI as the one argument. */
 export const APPLY_ALL_FIXES = "chmv.applyAllFixes";
+
+/** Run by the server. With no argument it accepts every finding in Problems; a quick fix names one. */
+export const ACCEPT_FINDINGS = "chmv.acceptFindings";
 
 /** The command of a code lens. Its arguments are the lens's document and position, and the places that it leads to. */
 export const GO_TO_PLACES = "chmv.goToPlaces";

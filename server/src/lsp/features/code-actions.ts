@@ -1,12 +1,13 @@
 import { type CodeAction, CodeActionKind, MessageType } from "vscode-languageserver/node";
 import type { Diagnostic } from "../../lint/diagnostic";
 import { APPLY_ALL_FIXES } from "../../protocol/messages";
-import type { Snapshot } from "../../service/snapshot";
+import type { Action, Snapshot } from "../../service/snapshot";
 import type { Feature } from "../context";
 import { fromRange, toDiagnostic } from "../convert";
 import { keyOf } from "../documents";
 import { type ActionContext, NewFiles } from "../new-files";
 import { toWorkspaceEdit } from "../workspace-edit";
+import { acceptAction } from "./baseline";
 import { editFixingAll } from "./fix-all";
 import { resolveWritingAction, WRITE_SQL, writingActions } from "./writing-actions";
 
@@ -65,12 +66,16 @@ function quickFixes(
   const cures: CodeAction[] = [];
   const suppressions: CodeAction[] = [];
   for (const diagnostic of diagnostics) {
-    const actions = snapshot.actionsFor(diagnostic);
-    const preferred =
-      actions.find(({ safety }) => safety === "safe") ?? actions.find(({ safety }) => safety === "unsafe");
-    for (const action of actions) {
+    const offered = snapshot.actionsFor(diagnostic).flatMap((action) => {
       const edit = toWorkspaceEdit(action, snapshot, context);
-      if (!edit) continue;
+      return edit ? { action, edit } : [];
+    });
+    // Editing an applied migration changes no database, so the same cure in a new one comes first.
+    offered.sort((a, b) => Number(b.action.kind === "migration") - Number(a.action.kind === "migration"));
+    const preferred = preferredOf(offered.map(({ action }) => action));
+    const accepting = acceptAction(diagnostic, snapshot, context);
+    if (accepting) suppressions.push(accepting);
+    for (const { action, edit } of offered) {
       (action.kind === "suppression" ? suppressions : cures).push({
         title: action.title,
         kind: CodeActionKind.QuickFix,
@@ -84,6 +89,13 @@ function quickFixes(
   return { cures: distinct(cures), suppressions: distinct(suppressions) };
 }
 
+function preferredOf(actions: readonly Action[]): Action | undefined {
+  const fix = actions.find(({ safety }) => safety === "safe") ?? actions.find(({ safety }) => safety === "unsafe");
+  return actions.find(({ kind, title }) => fix && kind === "migration" && title.startsWith(fix.title)) ?? fix;
+}
+
 function distinct(actions: readonly CodeAction[]): CodeAction[] {
-  return [...new Map(actions.map((action) => [JSON.stringify([action.title, action.edit]), action])).values()];
+  return [
+    ...new Map(actions.map((action) => [JSON.stringify([action.title, action.edit, action.command]), action])).values(),
+  ];
 }
