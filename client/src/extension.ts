@@ -1,4 +1,5 @@
 import { commands, type ExtensionContext, window } from "vscode";
+import { ACCEPT_FINDINGS } from "../../server/src/protocol/messages";
 import { registerLiveCheck } from "./cluster/register";
 import { rehearsals } from "./rehearsal/rehearsals";
 import { GraphViews } from "./graph/graph-views";
@@ -6,6 +7,7 @@ import { explainRule, EXPLAIN_RULE } from "./rules/explain";
 import { fixAll } from "./rules/fix-all";
 import { startOnDemand } from "./server/on-demand";
 import { Server } from "./server/server";
+import { CHECK_AS_CLICKHOUSE, checkAsClickHouse } from "./status/check-as-clickhouse";
 import { StatusItem } from "./status/status-item";
 import { registerSamples } from "./walkthrough/samples";
 
@@ -23,6 +25,8 @@ export function activate(context: ExtensionContext): void {
     commands.registerCommand("chmv.restart", () => current.restart()),
     commands.registerCommand("chmv.showLog", () => log.show()),
     commands.registerCommand("chmv.fixAll", () => fixAll(current)),
+    commands.registerCommand("chmv.writeBaseline", () => current.execute(ACCEPT_FINDINGS)),
+    commands.registerCommand(CHECK_AS_CLICKHOUSE, checkAsClickHouse),
     commands.registerCommand(EXPLAIN_RULE, (rule?: unknown) => explainRule(extensionUri, rule)),
     registerLiveCheck(context, current),
     rehearsals(current),

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { TABLES } from "../lsp/fixtures";
 import { expand } from "../snippets/expand";
@@ -22,7 +23,10 @@ describe("in VS Code", { timeout: 240_000 }, () => {
   let editor: Editor;
 
   // With a suggestion on show, Tab would accept it rather than move on.
-  const settings = { "editor.quickSuggestions": { other: "off" } };
+  const settings = {
+    "editor.quickSuggestions": { other: "off" },
+    "chmv.rehearsal.engine": resolve("node_modules/chdb"),
+  };
   beforeAll(async () => void (editor = await Editor.launch({ settings })), 600_000);
   afterEach(() => editor.closeWindows());
   afterAll(() => editor?.close());
@@ -44,7 +48,7 @@ describe("in VS Code", { timeout: 240_000 }, () => {
     await workbench.page.locator('[id="status.languageStatus"]').waitFor();
   });
 
-  test("PostgreSQL files get no finding and no message, and stay SQL", async () => {
+  test("PostgreSQL files get no finding and no message, and stay SQL until the user says otherwise", async () => {
     const workbench = await editor.open({ "schema.sql": POSTGRESQL });
     await workbench.openFile("schema.sql");
     const status = await workbench.languageStatus();
@@ -52,6 +56,9 @@ describe("in VS Code", { timeout: 240_000 }, () => {
     expect(await workbench.page.locator('[id="status.problems"] a').getAttribute("aria-label")).toBe("No Problems");
     expect(await workbench.page.locator('[id="status.editor.mode"]').innerText()).toMatch(/^(?:MS )?SQL$/);
     expect(await workbench.notifications().count()).toBe(0);
+
+    await status.getByText("Check as ClickHouse").click();
+    await workbench.squiggles("error").first().waitFor({ state: "attached" });
   });
 
   test("a SQL file is highlighted as ClickHouse, and a snippet's names follow their tab stops", async () => {
@@ -81,7 +88,7 @@ describe("in VS Code", { timeout: 240_000 }, () => {
     expect(await problems()).not.toContain("syntax-error");
   });
 
-  test("the walkthrough leads to a finding and its fix, and to a rollup", async () => {
+  test("the walkthrough leads to a finding and its fix, to a rollup and to its rehearsal", async () => {
     const workbench = await editor.open({ "notes.txt": "" }, "project", WIDE);
     const { page } = workbench;
     await workbench.runCommand("Open Walkthrough");
@@ -95,10 +102,21 @@ describe("in VS Code", { timeout: 240_000 }, () => {
     await workbench.applyQuickFix("count", "visits");
     await workbench.squiggles("error").waitFor({ state: "detached" });
 
+    await page.locator(".getting-started-step").getByText("Coming from PostgreSQL?").click();
+    await page.locator(".getting-started-step").getByText("Open Such a View").click();
+    await workbench.squiggles("warning").waitFor({ state: "attached" });
+    await workbench.applyQuickFix("avg", "as a rollup, while");
+    await workbench.squiggles("warning").waitFor({ state: "detached" });
+
     await page.locator(".getting-started-step").getByText("Write a rollup from a snippet").click();
     await page.locator(".getting-started-step").getByText("New Rollup").click();
     await page.locator(".view-line", { hasText: "events_hourly_mv" }).waitFor();
     expect(await page.locator('[id="status.editor.mode"]').innerText()).toBe("ClickHouse SQL");
+
+    // The click leaves no text editor active.
+    await page.locator(".getting-started-step").getByText("Rehearse it").click();
+    await page.locator(".getting-started-step").getByText("Rehearse the Open File").click();
+    await page.locator(".tab", { hasText: "Rehearsal: events_hourly_mv" }).waitFor();
   });
 
   test("the VSIX holds every file that the manifest names, and the third-party notices", () => {

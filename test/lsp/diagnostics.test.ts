@@ -102,7 +102,11 @@ test("a workspace of another dialect gets nothing, and a file says why", async (
     "a.sql": "CREATE TABLE t (id SERIAL PRIMARY KEY, body JSONB);\nDO $$ BEGIN END $$;",
   });
   await session.open("a.sql");
-  expect(await session.status("a.sql")).toEqual({ kind: "unchecked", reason: expect.stringMatching(/\w/) });
+  expect(await session.status("a.sql")).toEqual({
+    kind: "unchecked",
+    reason: expect.stringMatching(/\w/),
+    isOtherDialect: true,
+  });
   expect(session.published).toEqual([]);
 });
 

@@ -1,6 +1,6 @@
 import { commands, Disposable, ProgressLocation, Uri, window, workspace } from "vscode";
 import { type RehearseParams, type RehearseResult, SHOW_REHEARSAL } from "../../../server/src/protocol/rehearsal";
-import { isServed } from "../server/documents";
+import { sqlInSight } from "../server/documents";
 import type { Server } from "../server/server";
 import { Findings } from "./findings";
 import { ACTIONS } from "./page";
@@ -39,8 +39,8 @@ export function rehearsals(server: Server): Disposable {
     findings,
     commands.registerCommand(SHOW_REHEARSAL, (uri?: unknown, view?: unknown) => {
       if (typeof uri === "string") return run({ uri, view: typeof view === "string" ? view : undefined });
-      const document = window.activeTextEditor?.document;
-      if (document && isServed(document)) return run({ uri: document.uri.toString() });
+      const document = sqlInSight();
+      if (document) return run({ uri: document.uri.toString() });
       return void window.showInformationMessage("Open a SQL file with a materialized view to rehearse it.");
     }),
     commands.registerCommand(ACTIONS.repeat, () => again(() => ({}))),

@@ -1,4 +1,4 @@
-import { languages, type TextDocument } from "vscode";
+import { languages, type TextDocument, window } from "vscode";
 import { SQL_LANGUAGES } from "../../../server/src/protocol/languages";
 
 /** SQL by its name, for templates such as `a.sql.j2` and files that another extension has claimed. */
@@ -18,4 +18,10 @@ export const SERVED_DOCUMENTS = [...SQL_DOCUMENTS, { scheme: "file", pattern: "*
 
 export function isServed(document: TextDocument): boolean {
   return languages.match(SERVED_DOCUMENTS, document) > 0;
+}
+
+/** The active editor's, or else one in sight: a click in a walkthrough or in the graph leaves no text editor active. */
+export function sqlInSight(): TextDocument | undefined {
+  const editors = window.activeTextEditor ? [window.activeTextEditor] : window.visibleTextEditors;
+  return editors.find(({ document }) => languages.match(SQL_DOCUMENTS, document) > 0)?.document;
 }

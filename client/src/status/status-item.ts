@@ -1,7 +1,10 @@
-import { Disposable, languages, LanguageStatusSeverity, window, workspace } from "vscode";
+import { type Command, Disposable, languages, LanguageStatusSeverity, window, workspace } from "vscode";
 import type { FileStatus } from "../../../server/src/protocol/messages";
 import { SQL_DOCUMENTS } from "../server/documents";
 import type { Server, ServerState } from "../server/server";
+import { CHECK_AS_CLICKHOUSE } from "./check-as-clickhouse";
+
+const SHOW_LOG: Command = { title: "Show log", command: "chmv.showLog" };
 
 /** The entry behind `{}` in the status bar: the server's state, and what it makes of the current file. */
 export class StatusItem implements Disposable {
@@ -26,10 +29,10 @@ export class StatusItem implements Disposable {
     const { state } = this.server;
     const file = state.kind === "ready" ? await this.statusOfActiveFile() : undefined;
     if (update !== this.latestUpdate) return;
-    const { text, detail, tooltip } = file ? describeFile(file) : describeState(state);
+    const { text, detail, tooltip, command = SHOW_LOG } = file ? describeFile(file) : describeState(state);
     this.item.text = `chmv: ${text}`;
     this.item.detail = detail;
-    this.item.command = { title: "Show log", command: "chmv.showLog", tooltip };
+    this.item.command = { ...command, tooltip };
     this.item.busy = state.kind === "starting";
     this.item.severity = state.kind === "failed" ? LanguageStatusSeverity.Error : LanguageStatusSeverity.Information;
   }
@@ -47,11 +50,13 @@ interface Label {
   readonly text: string;
   readonly detail?: string;
   readonly tooltip?: string;
+  readonly command?: Command;
 }
 
 function describeFile(file: FileStatus): Label {
   if (file.kind === "unchecked") {
-    return { text: "not checked", detail: file.reason, tooltip: `This file is not checked: ${file.reason}.` };
+    const command = file.isOtherDialect ? { title: "Check as ClickHouse", command: CHECK_AS_CLICKHOUSE } : undefined;
+    return { text: "not checked", detail: file.reason, tooltip: `This file is not checked: ${file.reason}.`, command };
   }
   const detail = workspace.isTrusted ? undefined : "no git in Restricted Mode";
   return { text: `schema ${file.schema}`, detail, tooltip: `This file is checked: ${file.reason}.` };

@@ -10,6 +10,9 @@ export function registerSamples(extensionUri: Uri): Disposable {
     commands.registerCommand("chmv.openExample", async () => {
       await openBuffer(await read("media/walkthrough/mistake.txt"));
     }),
+    commands.registerCommand("chmv.openPostgresExample", async () => {
+      await openBuffer(await read("media/walkthrough/postgres.txt"));
+    }),
     // Not by the Insert Snippet command, which goes to whichever editor has the focus by then.
     commands.registerCommand("chmv.newRollup", async () => {
       const lines: string[] = JSON.parse(await read("snippets/clickhouse.code-snippets"))[ROLLUP_SNIPPET].body;

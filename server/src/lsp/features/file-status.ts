@@ -21,6 +21,7 @@ function statusOfFile(path: string, snapshot: Snapshot): FileStatus {
   const file = snapshot.layout.files.get(path);
   const unreadable = snapshot.whyUnreadable(path);
   if (unreadable || !file) return unchecked(unreadable ?? "it is not a SQL file");
+  if (file.kind === "other-dialect") return otherDialect(file.reason);
   return file.kind === "clickhouse"
     ? { kind: "checked", schema: file.schema, reason: file.reason }
     : unchecked(file.reason);
@@ -28,11 +29,15 @@ function statusOfFile(path: string, snapshot: Snapshot): FileStatus {
 
 function statusOfDetached(key: string, snapshot: Snapshot): FileStatus {
   const [schema] = snapshot.schemasOf(key);
-  if (!schema) return unchecked("nothing in it is particular to ClickHouse");
+  if (!schema) return otherDialect("nothing in it is particular to ClickHouse");
   const reason = `${isUntitled(key) ? "it has no file" : "git ignores it"}, so it adds nothing to a schema`;
   return { kind: "checked", schema: schema.plan.neighbours[0] ?? "of its own", reason };
 }
 
 function unchecked(reason: string): FileStatus {
   return { kind: "unchecked", reason };
+}
+
+function otherDialect(reason: string): FileStatus {
+  return { kind: "unchecked", reason, isOtherDialect: true };
 }

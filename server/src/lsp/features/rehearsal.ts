@@ -59,6 +59,8 @@ async function rehearse(params: RehearseParams, context: Context, token?: Cancel
   const [snapshot, key] = [analyzer.snapshot(), keyOf(params.uri)];
   const inFile = snapshot && key ? viewsIn(snapshot, key) : [];
   const chosen = inFile.filter(({ model }) => params.view === undefined || model.view.name.key === params.view);
+  if (snapshot && key && !snapshot.fileAt(key))
+    return { kind: "refused", message: "chmv does not check this file, so it knows no view in it." };
   if (!snapshot || chosen.length === 0)
     return {
       kind: "refused",
