@@ -58,6 +58,27 @@ describe("a view that is written as in PostgreSQL", () => {
     });
   });
 
+  test("has the types of its source replaced first", async () => {
+    const before = { [FILE]: TABLE.replace("TIMESTAMP", "TIMESTAMPTZ") + view() };
+    expect(titles(before, FILE, "avg")[0]).toBe("First replace `TIMESTAMPTZ`, which ClickHouse does not have");
+    const files = await taking("as a rollup", await taking("First", before, FILE, "avg"), FILE, "avg");
+    expectClean(files);
+    onEngine((engine) => engine.run(files[FILE]!, ...ROWS));
+  });
+
+  test.each([
+    ["bool_or(customer > 5)", "0\t1\n1\t1\n"],
+    ["percentile_cont(0.5) WITHIN GROUP (ORDER BY id)", "0\t5\n1\t6\n"],
+  ])("is converted if it has %s", async (measure, rows) => {
+    const sql = `${TABLE}CREATE MATERIALIZED VIEW v AS SELECT country, ${measure} AS m FROM orders GROUP BY 1;`;
+    const files = await taking("to ClickHouse, as a rollup, while", { [FILE]: sql }, FILE, "AS m");
+    expectClean(files);
+    onEngine((engine) => {
+      engine.run(files[FILE]!, ...ROWS);
+      expect(engine.query("SELECT country, toFloat64(m) FROM v ORDER BY 1")).toBe(rows);
+    });
+  });
+
   test("has both as quick fixes of its findings", () => {
     const files = { [FILE]: TABLE + view() };
     const rules = diagnosticsOf(files).map(({ rule }) => rule);
@@ -132,4 +153,14 @@ test("the types that only PostgreSQL has are replaced, and those alone", async (
         "Int8 UUID String Int64 JSON Decimal(8, 2)",
     );
   });
+});
+
+test("types that do not parse are replaced too, and a field or a column that is named like one stays", async () => {
+  const sql = `CREATE TABLE t (a timestamp with time zone, b TIMESTAMP(3) WITHOUT TIME ZONE NOT NULL, c text[], d int4[][],
+uuid UUID, e Tuple(uuid String, inet UInt8), f UInt8 DEFAULT length(c[1]), serial UInt8) ENGINE = MergeTree ORDER BY (uuid, serial);`;
+  const files = await taking("does not have", { [FILE]: sql }, FILE, "CREATE");
+  expect(files[FILE]).toBe(
+    sql.replace(/a timestamp.*/, "a DateTime64(6), b DateTime64(3) NOT NULL, c Array(text), d Array(Array(Int32)),"),
+  );
+  onEngine((engine) => engine.run(files[FILE]!));
 });

@@ -10,6 +10,7 @@ import { named } from "../../rules/wording";
 import { isSameObject } from "../../schema/objects";
 import type { Offer } from "./offer";
 import type { Placement, Writing } from "./placement";
+import { typeOffers } from "./postgres-types";
 import { newSourceOf } from "./queries";
 
 const ROLLUP_CURES = ["partial-aggregates", "per-block-clause"];
@@ -30,6 +31,12 @@ export function bareViewOffers(model: ViewModel, schema: Schema, placement: Plac
   const feedsViews = [view, target].some((object) => object && schema.flow.triggeredBy(object).length > 0);
   const isChangedLater = schema.timeline.changesOf(view.name.key).some((change) => change.step.index > step.index);
   if (!header || feedsViews || isChangedLater || !file.expansion.isEditable(statement)) return [];
+
+  // ClickHouse would refuse the source, and a target could not be typed from it.
+  const source = model.source?.storage && schema.stepOf(model.source.storage.origin.statement);
+  const [retyping] = source ? typeOffers(source, placement) : [];
+  if (retyping)
+    return [{ ...retyping, title: retyping.title.replace(/^Replace/, "First replace"), cures: REFRESH_CURES }];
 
   const text = `\n${refreshClause()}\nENGINE = MergeTree\nORDER BY tuple()\nAS`;
   const edits = [{ start: nameEnd, end: nameEnd + header.length, text }];

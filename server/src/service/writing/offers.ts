@@ -2,6 +2,7 @@ import { whyNoBackfill } from "../../generate/backfill";
 import type { Draft } from "../../generate/draft";
 import { incrementalSplit, materialize, type Pipeline } from "../../generate/materialize/materialize";
 import { materializeByRefresh } from "../../generate/materialize/refreshable";
+import { hasPostgresQuery } from "../../generate/postgres/signs";
 import { needsReader } from "../../generate/reader";
 import { attempt, NotIncremental, Refusal } from "../../generate/refusal";
 import { coarserPeriods } from "../../generate/roll-up";
@@ -35,17 +36,19 @@ export function offersAt(path: string, offset: number, placement: Placement): Of
   const { snapshot } = placement;
   const isAt = ({ start, end }: Span): boolean => start <= offset && offset <= end;
   const foreign = postgresViewsIn(snapshot, path).find(isAt);
-  const conversions = foreign ? conversionOffers(foreign, path, placement) : [];
-  if (foreign && !snapshot.fileAt(path)) return conversions;
+  if (foreign && !snapshot.fileAt(path)) return conversionOffers(foreign, path, placement);
   const file = snapshot.fileAt(path) ?? looseQueries(snapshot, path);
   const statement = file?.script.statements.find(({ start, end, terminatorEnd }) =>
     isAt({ start, end: terminatorEnd ?? end }),
   );
   const [schema] = snapshot.schemasOf(path);
   const step = statement && schema?.stepOf(statement);
-  if (!statement || statement.broken || step?.group.role === "model") return conversions;
-  if (statement.kind === "query") return queryOffers(file!, statement, placement);
-  if (!step) return conversions;
+  if (!statement || step?.group.role === "model") return [];
+  if (statement.kind === "query") return statement.broken ? [] : queryOffers(file!, statement, placement);
+  if (!step) return [];
+  const conversions = foreign ? conversionOffers(foreign, path, placement, step) : [];
+  if (foreign && hasPostgresQuery(foreign)) return conversions;
+  if (statement.broken) return [...conversions, ...typeOffers(step, placement)];
   const view = schema!.flow.versionBegunBy(step)?.current;
   const rewrites = view?.step === step ? bareViewOffers(view, schema!, placement) : [];
   if (foreign) return [...conversions, ...rewrites];

@@ -1,34 +1,62 @@
-import { columnDefinitionsOf } from "../../features/at/statement-names";
+import { typeFamilyOf } from "../../dialect/type-names";
+import { slotAt } from "../../features/at/slot";
+import { tokensOf } from "../../features/at/tokens";
 import { textOf } from "../../generate/draft";
 import { counterpartOf } from "../../generate/postgres/column-types";
 import { comment } from "../../generate/sql";
 import type { Step } from "../../replay/steps";
 import { code, listOf } from "../../rules/wording";
+import type { Token } from "../../syntax/token";
+import type { TextEdit } from "../../text/edits";
 import type { Offer } from "./offer";
 import type { Placement } from "./placement";
 
-/** For columns whose types only PostgreSQL has. What is lost is said above the statement. */
-export function typeOffers({ file, statement }: Step, placement: Placement): Offer[] {
-  const changes = columnDefinitionsOf(statement).flatMap(({ name, type }) => {
-    if (!type || type.templated || !file.expansion.isEditable(type)) return [];
-    const counterpart = counterpartOf(type.name, type.args?.[0] && textOf({ file }, type.args[0]));
-    return counterpart ? [{ column: name.text, written: type, ...counterpart }] : [];
-  });
+interface Change extends TextEdit {
+  /** A sentence on what does not carry over. */
+  readonly note: string | undefined;
+}
+
+const TYPE = /^(\w+)(\s*\([\d\s,]+\))?(\s+with(?:out)?\s+time\s+zone\b)?((?:\s*\[\d*\])*)/i;
+const MAX_TYPE_LENGTH = 200;
+
+/** For a table with types that only PostgreSQL has. It goes by tokens, since some of them do not parse. */
+export function typeOffers(step: Step, placement: Placement): Offer[] {
+  const { file, statement } = step;
+  const tokens = /^(create-table|alter|unparsed)$/.test(statement.kind) ? tokensOf(step) : [];
+  const changes = tokens.flatMap((_, index) => changeAt(tokens, index, step) ?? []);
   if (changes.length === 0) return [];
-  const notes = changes.flatMap(({ column, written, loss }) =>
-    loss ? `${comment(`${code(column)} was ${written.name}. ${loss}`)}\n` : [],
-  );
-  const edits = [
-    { start: statement.start, end: statement.start, text: notes.join("") },
-    ...changes.map(({ written: { start, end }, type }) => ({ start, end, text: type })),
-  ];
-  const names = [...new Set(changes.map(({ written }) => code(written.name)))];
-  const sql = (): string => `${textOf({ file }, statement, edits)};`;
+  const notes = changes.flatMap(({ note }) => (note ? `${comment(note)}\n` : []));
+  const edits = [{ start: statement.start, end: statement.start, text: notes.join("") }, ...changes];
+  const names = new Set(changes.map((change) => code(textOf(step, change).replace(/\s+/g, " "))));
   return [
     {
-      title: `Replace ${listOf(names)}, which ClickHouse does not have`,
-      cures: ["foreign-dialect"],
-      write: () => ({ sql: sql(), edits: placement.editsIn(file.path, edits), newFiles: [] }),
+      title: `Replace ${listOf([...names])}, which ClickHouse does not have`,
+      cures: ["foreign-dialect", "syntax-error"],
+      write: () => ({
+        sql: `${textOf(step, statement, edits)};`,
+        edits: placement.editsIn(file.path, edits),
+        newFiles: [],
+      }),
     },
   ];
+}
+
+function changeAt(tokens: readonly Token[], index: number, { file }: Step): Change | undefined {
+  const { kind, start } = tokens[index]!;
+  const match = kind === "word" ? TYPE.exec(file.text.slice(start, start + MAX_TYPE_LENGTH)) : null;
+  if (!match) return undefined;
+  const [written, name = "", args = "", zone, brackets = ""] = match;
+  const counterpart = counterpartOf(zone ? "timestamptz" : name, /\d+/.exec(args)?.[0]);
+  if (!counterpart && !(brackets && typeFamilyOf(name))) return undefined;
+  const span = { start, end: start + written.length };
+  // In `Tuple(uuid String)` it names a field.
+  const next = tokens[index + 1]?.text ?? "";
+  const isFieldName = (typeFamilyOf(next) ?? counterpartOf(next)) !== undefined;
+  if (isFieldName || slotAt(tokens, index) !== "type" || !file.expansion.isEditable(span)) return undefined;
+  const depth = brackets.split("[").length - 1;
+  return {
+    ...span,
+    text: "Array(".repeat(depth) + (counterpart?.type ?? name + args) + ")".repeat(depth),
+    note: counterpart?.loss && `${code(tokens[index - 1]!.text)} was ${name}. ${counterpart.loss}`,
+  };
 }

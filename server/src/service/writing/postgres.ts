@@ -5,48 +5,62 @@ import { materialize, type MaterializeOptions } from "../../generate/materialize
 import { freeName, plainName } from "../../generate/names";
 import { type Conversion, convertQuery, indexNotes, refreshableViewOf } from "../../generate/postgres/convert";
 import { findPostgresViews, type PostgresView } from "../../generate/postgres/header";
+import { hasPostgresQuery } from "../../generate/postgres/signs";
 import { attempt, Refusal } from "../../generate/refusal";
 import { commented } from "../../generate/sql";
 import type { Schema } from "../../graph/analyze";
 import { evidenceIn } from "../../project/dialect-signs";
 import { parseLooseFile } from "../../project/project";
+import type { Step } from "../../replay/steps";
 import { leftmostRead } from "../../resolve/walk";
-import { code } from "../../rules/wording";
+import { code, named } from "../../rules/wording";
 import { contains } from "../../text/span";
 import type { Snapshot } from "../snapshot";
 import { sceneOf } from "./objects";
 import type { Offer } from "./offer";
 import type { Placement, Writing } from "./placement";
-import { draftIn, homeOfQuery, textOfPipeline } from "./queries";
+import { draftIn, homeOfQuery, isNewAt, textOfPipeline } from "./queries";
 
+const CURES = ["foreign-dialect", "partial-aggregates", "syntax-error"];
 const NO_SOURCE = "No ClickHouse file here defines the table that it reads. That table has to exist first.";
 
-export function conversionOffers(view: PostgresView, path: string, placement: Placement): Offer[] {
+/** `step` is the view's, in a ClickHouse file. */
+export function conversionOffers(view: PostgresView, path: string, placement: Placement, step?: Step): Offer[] {
   const { snapshot, now } = placement;
   const title = `Convert ${code(view.name)} to ClickHouse`;
   const refreshable: Offer = {
     title,
-    cures: ["foreign-dialect"],
+    cures: CURES,
     write: async (parse) => writeConversion(await convertQuery(view, parse), path, placement),
   };
-  const rollup: Offer = {
-    title: `${title}, as a rollup that follows each insert`,
+  const rollup = (ending: string, isSourceEmpty: boolean): Offer => ({
+    title: `${title}, as a rollup${ending}`,
+    cures: CURES,
     async write(parse) {
       const conversion = await convertQuery(view, parse);
       const written = (view.database ? `${identifier(view.database)}.` : "") + identifier(view.name);
-      const sql = rollupBehindView(splittable(conversion, snapshot), { bare: view.name, written }, { now });
+      const name = { bare: view.name, written };
+      const sql = rollupBehindView(splittable(conversion, snapshot), name, { now, isSourceEmpty });
       return placed(commented(notesOf(conversion), sql), conversion, path, placement);
     },
-  };
+  });
   // Reading the query takes a worker, so the list of offers goes by its words.
-  const sources = Array.from(view.body.matchAll(/\bfrom\s+(?:[\w"]+\.)?"?(\w+)/g), ([, name]) => name);
-  const hasSource = snapshot.schemas.some(({ tables }) =>
-    tables.some(({ table }) => sources.includes(table.name.object)),
-  );
-  return hasSource && !snapshot.fileAt(path) ? [refreshable, rollup] : [refreshable];
+  const names = Array.from(view.body.matchAll(/\bfrom\s+(?:[\w"]+\.)?"?(\w+)/g), ([, name]) => name);
+  const [schema] = snapshot.schemasOf(path);
+  const sources = (schema ? [schema] : snapshot.schemas)
+    .flatMap(({ tables }) => tables.map(({ table }) => table))
+    .filter(({ name }) => names.includes(name.object));
+  // A query that ClickHouse can read is rewritten as it stands.
+  if (sources.length === 0 || (step && !hasPostgresQuery(view))) return [refreshable];
+  const isNew = step && sources.length === 1 && isNewAt(sources[0]!, step, schema!);
+  return [
+    refreshable,
+    ...(isNew ? [rollup(`, while ${named(sources[0]!)} is empty`, true)] : []),
+    rollup(", with a backfill", false),
+  ];
 }
 
-/** In a ClickHouse file, only a view with a clause that ClickHouse refuses is PostgreSQL's. */
+/** In a ClickHouse file, only a view with a clause or a query that ClickHouse refuses is PostgreSQL's. */
 export function postgresViewsIn(snapshot: Snapshot, path: string): PostgresView[] {
   const text = snapshot.textOf(path) ?? "";
   const views = findPostgresViews(text);
@@ -55,7 +69,7 @@ export function postgresViewsIn(snapshot: Snapshot, path: string): PostgresView[
   const foreign = file.script.statements.flatMap(({ problems }) =>
     problems.filter(({ cause }) => cause.startsWith("with-")),
   );
-  return views.filter((view) => foreign.some((problem) => contains(view, problem)));
+  return views.filter((view) => hasPostgresQuery(view) || foreign.some((problem) => contains(view, problem)));
 }
 
 /** The converted view as a pipeline that follows each insert. Its source must be a ClickHouse table of the project. */

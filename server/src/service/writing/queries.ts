@@ -4,6 +4,7 @@ import { comment, script } from "../../generate/sql";
 import type { Schema } from "../../graph/analyze";
 import { keepsRows, mayHoldRows } from "../../graph/row-events";
 import type { SourceFile } from "../../project/plan";
+import type { Step } from "../../replay/steps";
 import { leftmostRead } from "../../resolve/walk";
 import type { Table } from "../../schema/objects";
 import type { Statement } from "../../syntax/statement-tree";
@@ -33,14 +34,17 @@ export function homeOfQuery(draft: Draft, placement: Placement): Schema {
 }
 
 /**
- * The query's source, if the same file has just created it and put no rows in. Whether it is empty only the user knows,
- * since a script may also describe tables that are in service.
+ * Whether the step's own file has just created a table and put no rows in. Only the user knows that it is empty, since
+ * a script may also describe tables that are in service.
  */
-export function newSourceOf({ schema, file, resolution }: Draft, statement: Statement): Table | undefined {
+export function isNewAt(table: Table, step: Step, schema: Schema): boolean {
+  return table.origin.file === step.file && keepsRows(table) && !mayHoldRows(table, step, schema);
+}
+
+export function newSourceOf({ schema, resolution }: Draft, statement: Statement): Table | undefined {
   const source = leftmostRead(resolution.query)?.storage;
   const step = schema.stepOf(statement);
-  if (!source || !step || source.origin.file !== file || !keepsRows(source)) return undefined;
-  return mayHoldRows(source, step, schema) ? undefined : source;
+  return source && step && isNewAt(source, step, schema) ? source : undefined;
 }
 
 /** The pipeline before the query, and the reader in its place. */
