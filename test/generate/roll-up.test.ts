@@ -123,3 +123,13 @@ CREATE MATERIALIZED VIEW totals_mv TO totals AS SELECT day, sum(n) AS n FROM pag
   );
   expect(periods).toEqual(["week", "month", "quarter"]);
 });
+
+test("an action that creates a migration says so", () => {
+  const titles = offers({ "migrations/001_a.sql": SHOP + HOURLY }, "migrations/001_a.sql", "orders_hourly").map(
+    ({ title }) => title,
+  );
+  expect(titles.slice(0, 2)).toEqual([
+    "Write the reader of `orders_hourly` as a view, in a new migration",
+    "Roll `orders_hourly` up by day, in a new migration",
+  ]);
+});

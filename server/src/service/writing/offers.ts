@@ -159,10 +159,15 @@ function tableOffers(object: SchemaObject, schema: Schema, placement: Placement)
   const storage = storageOf(object, schema.timeline.lookupAt(END));
   if (!storage || !needsReader(storage)) return [];
   const periods = object === storage ? coarserPeriods(storage, schema).slice(0, 3) : [];
+  const isInMigration = placement.isMigration(placement.lastChangeOf([object], schema).file.path);
+  const where = isInMigration ? ", in a new migration" : "";
   return [
-    { title: `Write the reader of ${named(object)}`, write: () => objects.writeReader(object, schema, placement) },
+    {
+      title: `Write the reader of ${named(object)}${isInMigration ? " as a view" : ""}${where}`,
+      write: () => objects.writeReader(object, schema, placement),
+    },
     ...periods.map((period) => ({
-      title: `Roll ${named(object)} up by ${period}`,
+      title: `Roll ${named(object)} up by ${period}${where}`,
       write: () => objects.writeRollUp(object, schema, placement, period, { now: placement.now }),
     })),
   ];
