@@ -2,8 +2,11 @@ import { type Draft, draftOfStatement, type Scene } from "../../generate/draft";
 import type { Pipeline } from "../../generate/materialize/materialize";
 import { comment, script } from "../../generate/sql";
 import type { Schema } from "../../graph/analyze";
+import { keepsRows, mayHoldRows } from "../../graph/row-events";
 import type { SourceFile } from "../../project/plan";
+import type { Step } from "../../replay/steps";
 import { leftmostRead } from "../../resolve/walk";
+import type { Table } from "../../schema/objects";
 import type { Statement } from "../../syntax/statement-tree";
 import type { Snapshot } from "../snapshot";
 import type { Placement, Writing } from "./placement";
@@ -28,6 +31,20 @@ function sceneAt(schema: Schema, statement: Statement): Scene {
 /** The schema that a query's table is defined in. */
 export function homeOfQuery(draft: Draft, placement: Placement): Schema {
   return placement.homeOf(leftmostRead(draft.resolution.query)?.object, draft.schema);
+}
+
+/**
+ * Whether the step's own file has just created a table and put no rows in. Only the user knows that it is empty, since
+ * a script may also describe tables that are in service.
+ */
+export function isNewAt(table: Table, step: Step, schema: Schema): boolean {
+  return table.origin.file === step.file && keepsRows(table) && !mayHoldRows(table, step, schema);
+}
+
+export function newSourceOf({ schema, resolution }: Draft, statement: Statement): Table | undefined {
+  const source = leftmostRead(resolution.query)?.storage;
+  const step = schema.stepOf(statement);
+  return source && step && isNewAt(source, step, schema) ? source : undefined;
 }
 
 /** The pipeline before the query, and the reader in its place. */
