@@ -64,22 +64,23 @@ function* analyzeSchema(plan: SchemaPlan, lenders: readonly Schema[]): Work<Sche
     return undefined;
   };
   const { steps, timeline } = yield* replay(plan, borrow);
-  const stepsByStatement = new Map<Statement, Step>();
-  for (const step of steps) stepsByStatement.set(step.statement, step);
-  yield;
+  let stepsByStatement: ReadonlyMap<Statement, Step> | undefined;
+  const stepOf = (statement: Statement): Step | undefined =>
+    (stepsByStatement ??= new Map(steps.map((step) => [step.statement, step]))).get(statement);
   const objects = timeline.objectsAt(END);
   yield;
   const versions = yield* collectVersions(steps, timeline);
   const views = flatMap(versions, ({ atBirth, current }) =>
     current && current !== atBirth ? [current, atBirth] : [atBirth],
   );
-  const queries = [
-    ...views.filter((view) => view.isSound).map(queryOfView),
-    ...steps.map((step) => queryOfStep(step, timeline)).filter((query) => query !== undefined),
-  ];
+  const queries = views.filter((view) => view.isSound).map(queryOfView);
+  for (const step of steps) {
+    const query = queryOfStep(step, timeline);
+    if (query) queries.push(query);
+  }
 
   yield;
-  const tables = collectTables(steps, objects, stepsByStatement);
+  const tables = collectTables(steps, timeline, stepOf);
   yield;
   const model = { plan, server: plan.server, steps, timeline, objects, tables, versions, views, queries };
   return {
@@ -88,8 +89,8 @@ function* analyzeSchema(plan: SchemaPlan, lenders: readonly Schema[]): Work<Sche
       model,
       lenders.map((lender) => lender.flow),
     ),
-    owns: (object) => stepsByStatement.has(object.origin.statement),
-    stepOf: (statement) => stepsByStatement.get(statement),
+    owns: (object) => stepOf(object.origin.statement) !== undefined,
+    stepOf,
   };
 }
 
@@ -141,22 +142,17 @@ function queryOfStep(step: Step, timeline: Timeline): QueryModel | undefined {
 }
 
 /** Each table as it ends up, and as its CREATE made it if that differs. */
-function collectTables(
-  steps: readonly Step[],
-  objects: readonly SchemaObject[],
-  stepsByStatement: ReadonlyMap<Statement, Step>,
-): TableModel[] {
+function collectTables(steps: readonly Step[], timeline: Timeline, stepOf: Schema["stepOf"]): TableModel[] {
   const tables: TableModel[] = [];
-  let live: Set<SchemaObject> | undefined;
-  for (const object of objects) {
-    const table = tableOf(object);
-    const step = stepsByStatement.get(object.origin.statement);
+  for (const { after, step: last } of timeline.lastChanges()) {
+    const table = after && tableOf(after);
+    const step = table && (last.statement === table.origin.statement ? last : stepOf(table.origin.statement));
     if (table && step) tables.push({ step, tense: "current", endedBy: undefined, table });
   }
   for (const step of steps) {
     for (const { before } of step.changes) {
-      const table = before && !(live ??= new Set(objects)).has(before) ? tableOf(before) : undefined;
-      const creation = table && stepsByStatement.get(table.origin.statement);
+      const table = before && timeline.findExact(before.name, END) !== before ? tableOf(before) : undefined;
+      const creation = table && stepOf(table.origin.statement);
       const created = creation?.changes[0]?.after;
       if (table && created === before && isSameObject(created, table))
         tables.push({ step: creation!, tense: "past", endedBy: step, table });

@@ -17,11 +17,11 @@ export interface Activity {
 export class Flow {
   private readonly bySourceName = new Map<string, ViewVersion[]>();
   private readonly byTargetName = new Map<string, ViewVersion[]>();
-  private readonly byReadName = new Map<string, ViewVersion[]>();
+  private byReadName: Map<string, ViewVersion[]> | undefined;
   private readonly frontsByName = new Map<string, Table[]>();
   private readonly activities = new Map<Statement, Activity[]>();
-  private readonly versionsByStep = new Map<Step, ViewVersion>();
-  private readonly versionsByQuery = new Map<Statement, ViewVersion>();
+  private readonly versionsByStep: (ViewVersion | undefined)[];
+  private versionsByQuery: ReadonlyMap<Statement, ViewVersion> | undefined;
   private readonly queriesByStep = new Map<Step, QueryModel>();
   private readonly finalMatches = new Map<unknown, Map<SchemaObject, ViewModel[]>>();
 
@@ -29,16 +29,12 @@ export class Flow {
     private readonly schema: SchemaModel,
     private readonly lenders: readonly Flow[],
   ) {
+    this.versionsByStep = schema.steps.map(() => undefined);
     for (const version of schema.versions) {
-      const { source, view, resolution } = version.atBirth;
+      const { source, view } = version.atBirth;
       if (source) append(this.bySourceName, source.reference.object, version);
       if (view.to) append(this.byTargetName, view.to.object, version);
-      for (const { reference } of resolution.reads) {
-        if (this.byReadName.get(reference.object)?.at(-1) !== version)
-          append(this.byReadName, reference.object, version);
-      }
-      this.versionsByStep.set(version.step, version);
-      this.versionsByQuery.set(version.step.statement, version);
+      this.versionsByStep[version.step.index] = version;
     }
     for (const object of schema.objects)
       if (object.kind === "table" && object.behind) append(this.frontsByName, object.behind.object, object);
@@ -76,6 +72,7 @@ export class Flow {
 
   /** The views whose queries name `object` anywhere. */
   readersOf(object: SchemaObject, moment = END): ViewModel[] {
+    this.byReadName ??= indexByReadName(this.schema.versions);
     return this.matching(this.byReadName, object, moment, ({ resolution }) =>
       resolution.reads.map((read) => read.reference).filter((reference) => reference.object === object.name.object),
     );
@@ -124,11 +121,14 @@ export class Flow {
 
   /** The version of a view that a CREATE or a MODIFY QUERY began. */
   versionBegunBy(step: Step): ViewVersion | undefined {
-    return this.versionsByStep.get(step);
+    const version = this.versionsByStep[step.index];
+    return version?.step === step ? version : undefined;
   }
 
   versionOf(object: SchemaObject | undefined): ViewVersion | undefined {
-    return object?.kind === "materialized-view" ? this.versionsByQuery.get(object.queryOrigin.statement) : undefined;
+    if (object?.kind !== "materialized-view") return undefined;
+    this.versionsByQuery ??= new Map(this.schema.versions.map((version) => [version.step.statement, version]));
+    return this.versionsByQuery.get(object.queryOrigin.statement);
   }
 
   /** The query of an INSERT, a SELECT or a CREATE TABLE. */
@@ -170,6 +170,15 @@ export class Flow {
     for (const reference of references) if (isSameObject(this.find(reference, moment), object)) return true;
     return false;
   }
+}
+
+function indexByReadName(versions: readonly ViewVersion[]): Map<string, ViewVersion[]> {
+  const index = new Map<string, ViewVersion[]>();
+  for (const version of versions) {
+    const names = version.atBirth.resolution.reads.map((read) => read.reference.object);
+    for (const name of new Set(names)) append(index, name, version);
+  }
+  return index;
 }
 
 function sourceOf({ source }: ViewModel): Reference[] {

@@ -12,6 +12,7 @@ import { linkByName } from "./feeds";
 import type { Feed, Subject, ViewModel, ViewVersion } from "./model";
 
 interface Draft {
+  readonly index: number;
   readonly step: Step;
   readonly view: MaterializedView;
   readonly previous: Draft | undefined;
@@ -22,19 +23,20 @@ interface Draft {
 
 /** Every definition that a view of the schema ever had, in order. */
 export function* collectVersions(steps: readonly Step[], timeline: Timeline): Work<ViewVersion[]> {
-  const versions = new Map<Draft, ViewVersion>();
+  const versions: ViewVersion[] = [];
   yield* inBatches(draftVersions(steps), (draft) => {
     const { step, view, end, pauses } = draft;
-    const previous = draft.previous && versions.get(draft.previous);
+    const previous = draft.previous && versions[draft.previous.index];
     const { atBirth, current } = modelVersion(draft, timeline);
-    versions.set(draft, { step, view, previous, end, pauses, atBirth, current });
+    versions.push({ step, view, previous, end, pauses, atBirth, current });
   });
-  return [...versions.values()];
+  return versions;
 }
 
 function draftVersions(steps: readonly Step[]): Draft[] {
   const drafts: Draft[] = [];
   const byQuery = new Map<Statement, Draft>();
+  /** The view that last left each name. */
   const lastByName = new Map<string, Draft>();
   const draftOf = (object: Change["before"]): Draft | undefined =>
     object?.kind === "materialized-view" ? byQuery.get(object.queryOrigin.statement) : undefined;
@@ -43,15 +45,17 @@ function draftVersions(steps: readonly Step[]): Draft[] {
       const { before, after, cause, key } = change;
       const leaving = draftOf(before);
       let arriving = draftOf(after);
+      if (leaving && leaving !== arriving) lastByName.set(key, leaving);
       if (leaving && leaving !== arriving && !change.movedTo && cause !== "exchange") leaving.end = change;
       if (after?.kind !== "materialized-view") continue;
       if (!arriving) {
         // A neighbour's view that this schema only alters stays the neighbour's.
         if (after.queryOrigin.statement !== step.statement) continue;
         arriving = {
+          index: drafts.length,
           step,
           view: after,
-          previous: leaving ?? lastByName.get(key),
+          previous: leaving ?? (lastByName.size > 0 ? lastByName.get(key) : undefined),
           pauses: [],
           latest: after,
           end: undefined,
@@ -63,7 +67,6 @@ function draftVersions(steps: readonly Step[]): Draft[] {
         arriving.end = undefined;
       }
       arriving.latest = after;
-      lastByName.set(key, arriving);
     }
   }
   return drafts;

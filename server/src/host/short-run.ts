@@ -1,14 +1,28 @@
-import { availableParallelism } from "node:os";
+import fs from "node:fs";
+import os from "node:os";
 import { setFlagsFromString } from "node:v8";
 
-/** A check ends within seconds, so V8 does better to optimise early and with little inlining than as it would for a server. */
+const HELPERS_NICENESS = 10;
+
+/** A check ends within seconds and keeps nearly all that it builds, which V8's defaults for a server do not suit. */
 export function tuneForShortRun(): void {
   setFlagsFromString("--max-inlined-bytecode-size-cumulative=200");
   setFlagsFromString("--semi-space-growth-factor=16");
-  // On few cores, helper threads only wait behind the optimiser's.
-  if (availableParallelism() <= 2) setFlagsFromString("--no-parallel-scavenge");
-  // Nearly all that survives a scavenge lives to the end, so a full collection would free little.
   setFlagsFromString("--heap-growing-percent=1500");
   // Later versions of V8 have other flags for this, and print an error for one that they do not know.
   if (process.versions.v8.startsWith("11.3.")) setFlagsFromString("--interrupt-budget=50000");
+  if (os.availableParallelism() <= 2) putMainThreadFirst();
+}
+
+/** Node has four helper threads however few cores there are, and the optimiser keeps them busy. */
+function putMainThreadFirst(): void {
+  setFlagsFromString("--no-parallel-scavenge");
+  try {
+    const priority = Math.min(os.getPriority() + HELPERS_NICENESS, os.constants.priority.PRIORITY_LOW);
+    for (const thread of fs.readdirSync("/proc/self/task").map(Number)) {
+      if (thread !== process.pid) os.setPriority(thread, priority);
+    }
+  } catch {
+    // Only Linux lists a process's threads and gives each a priority. Elsewhere they stay as they are.
+  }
 }

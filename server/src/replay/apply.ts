@@ -61,7 +61,7 @@ function touch(kind: Touch["kind"], name: ObjectName, step: Step, timeline: Time
 
 function create(statement: CreateTable | CreateView | CreateDictionary, step: Step, timeline: Timeline): void {
   const reference = referenceTo(statement.name, step.database);
-  const last = timeline.changesOf(reference.key).at(-1);
+  const last = timeline.changesTo(reference).at(-1);
   const before = last?.after;
   // A detached object keeps its name.
   const holder = last?.cause === "detach" ? last.before : before;
@@ -70,7 +70,7 @@ function create(statement: CreateTable | CreateView | CreateDictionary, step: St
     return;
   }
   const after = defineObject(statement, step, timeline.lookupAt(END));
-  timeline.record({ step, key: reference.key, cause: "create", before, after, span: statement.name });
+  timeline.record({ step, key: after.name.key, cause: "create", before, after, span: statement.name });
 }
 
 function createFunction(statement: CreateFunction, step: Step, timeline: Timeline): void {
@@ -97,7 +97,7 @@ function alter(statement: Alter, step: Step, timeline: Timeline): void {
       step.touches.push({ kind: "mutate", reference, object, action, other });
       continue;
     }
-    if (timeline.changesOf(object.name.key).length > MAX_CHANGES_A_NAME) return forget(statement.name, step, timeline);
+    if (timeline.changesTo(object.name).length > MAX_CHANGES_A_NAME) return forget(statement.name, step, timeline);
     const after = alterObject(object, action, originOf(step));
     if (after === object) step.touches.push({ kind: "kept", reference, object, action });
     else timeline.record({ step, key: object.name.key, cause: "alter", before: object, after, span: action, action });

@@ -1,5 +1,6 @@
 import { resolveCached } from "../resolve/cache";
 import type { Resolution } from "../resolve/model";
+import { resolve } from "../resolve/resolve";
 import type { Lookup } from "../schema/lookup";
 import { referenceOf, referenceTo, type Reference } from "../schema/names";
 import {
@@ -16,7 +17,7 @@ import type { ObjectName, Query } from "../syntax/query-tree";
 import type { CreateDictionary, CreateTable, CreateView } from "../syntax/statement-tree";
 import { locate } from "../text/span";
 import { columnsOfQuery, declaredColumns, defineColumn, toColumns, ViewColumns } from "./columns";
-import { reuse } from "./reuse";
+import { reuse, reuseFrom } from "./reuse";
 import type { Step } from "./steps";
 import { defineStorage, type TableStorage, unknownStorage } from "./storage";
 
@@ -29,18 +30,16 @@ export function defineObject(statement: Create, step: Step, lookup: Lookup): Sch
   if (step.statement.broken && statement.kind !== "create-view") return opaqueObject(statement.name, step);
   if (statement.kind === "create-table") return defineTable(statement, step, lookup);
   if (statement.kind === "create-view") return defineView(statement, step, lookup);
-  return reuse(statement, [step.database], () => defineDictionary(statement, step));
+  return reuseFrom(step.memory, [step.database], () => defineDictionary(statement, step));
 }
 
 export function resolveInStep(query: Query, step: Step, lookup: Lookup): Resolution {
   const preference = step.session.get("prefer_column_name_to_alias");
   const prefersColumnsToAliases = preference !== undefined && switchOf(preference) === true;
-  return resolveCached(query, {
-    lookup,
-    database: step.database,
-    holes: step.statement.holes,
-    prefersColumnsToAliases,
-  });
+  const { statement, database, memory } = step;
+  const environment = { lookup, database, holes: statement.holes, prefersColumnsToAliases };
+  // The editor also asks about statements that it has patched up itself.
+  return memory.statement === statement ? resolveCached(query, environment, memory) : resolve(query, environment);
 }
 
 export function opaqueObject(name: ObjectName, step: Step): OpaqueObject {
@@ -76,7 +75,7 @@ function defineTable(statement: CreateTable, step: Step, lookup: Lookup): Table 
   const { columnList, storage, query } = statement;
   const like = statement.like && lookup.object(referenceTo(statement.like, step.database));
   const resolution = query && !columnList ? resolveInStep(query, step, lookup) : undefined;
-  const declared = reuse(statement.head, [step.database, like, resolution], (): Table => {
+  const declared = reuseFrom(step.memory, [step.database, like, resolution], (): Table => {
     const common = commonOf(statement, step);
     const { origin, definition } = common;
     const template = like?.kind === "materialized-view" ? like.inner : like?.kind === "table" ? like : undefined;
@@ -107,7 +106,7 @@ function tableOf(common: Common, storage: TableStorage, columns: Columns): Table
 function defineView(statement: CreateView, step: Step, lookup: Lookup): SchemaObject {
   const { query, columnList, refresh } = statement;
   const resolution = resolveInStep(query, step, lookup);
-  return reuse(statement, [step.database, resolution], (): SchemaObject => {
+  return reuseFrom(step.memory, [step.database, resolution], (): SchemaObject => {
     const common = commonOf(statement, step);
     const { origin, definition } = common;
     const columns = columnsOfView(statement, resolution, origin);

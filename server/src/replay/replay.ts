@@ -3,6 +3,7 @@ import type { Setting } from "../syntax/query-tree";
 import { type Work } from "../text/work";
 import { applyStatement } from "./apply";
 import { createdNames, orderFiles } from "./order";
+import { memoriesOf } from "./reuse";
 import type { Step } from "./steps";
 import { Timeline, type Lender } from "./timeline";
 
@@ -25,8 +26,10 @@ export function* replay(plan: SchemaPlan, lender: Lender): Work<Replay> {
     for (const file of orderFiles(group)) {
       let database = plan.defaultDatabase;
       let session = NO_SETTINGS;
-      for (const statement of file.script.statements) {
-        const step: Step = { file, statement, database, index: steps.length, group, session, changes: [], touches: [] };
+      for (const memory of memoriesOf(file)) {
+        const { statement } = memory;
+        const index = steps.length;
+        const step: Step = { file, statement, database, index, group, session, memory, changes: [], touches: [] };
         steps.push(step);
         if (statement.kind === "use") database = statement.database.text;
         else if (statement.kind === "set" && statement.scope === "session") {

@@ -1,20 +1,50 @@
 import { sameItems } from "../project/collections";
+import type { SourceFile } from "../project/plan";
+import type { ResolutionCache } from "../resolve/cache";
+import type { Statement } from "../syntax/statement-tree";
+
+/** What one node of the tree has made in earlier replays, newest first. */
+interface Shelf {
+  made: Entry | undefined;
+}
 
 interface Entry {
   readonly inputs: readonly unknown[];
   readonly result: unknown;
+  older: Entry | undefined;
 }
 
-/** A file can belong to several schemas, or run in several databases. */
-const ENTRIES_A_NODE = 3;
-const entriesByNode = new WeakMap<object, readonly Entry[]>();
+/** What earlier replays have worked out from one statement. */
+export interface Memory extends Shelf, ResolutionCache {
+  readonly statement: Statement;
+}
+
+const shelves = new WeakMap<object, Shelf>();
+const memories = new WeakMap<SourceFile, readonly Memory[]>();
+
+/** One for each of the file's statements. */
+export function memoriesOf(file: SourceFile): readonly Memory[] {
+  let known = memories.get(file);
+  if (!known) {
+    known = file.script.statements.map((statement) => ({ statement, made: undefined, resolved: undefined }));
+    memories.set(file, known);
+  }
+  return known;
+}
 
 /** The object that `node` made from the same inputs in an earlier replay, so that what was built on it stays valid. */
 export function reuse<T>(node: object, inputs: readonly unknown[], make: () => T): T {
-  const entries = entriesByNode.get(node);
-  const known = entries?.find((entry) => sameItems(entry.inputs, inputs));
-  if (known) return known.result as T;
-  const entry = { inputs, result: make() };
-  entriesByNode.set(node, entries ? [entry, ...entries.slice(0, ENTRIES_A_NODE - 1)] : [entry]);
-  return entry.result;
+  let shelf = shelves.get(node);
+  if (!shelf) shelves.set(node, (shelf = { made: undefined }));
+  return reuseFrom(shelf, inputs, make);
+}
+
+export function reuseFrom<T>(shelf: Shelf, inputs: readonly unknown[], make: () => T): T {
+  const older = shelf.made;
+  for (let entry = older; entry; entry = entry.older) if (sameItems(entry.inputs, inputs)) return entry.result as T;
+  const result = make();
+  // Three are kept, since a file can belong to several schemas, or run in several databases.
+  if (older?.older) older.older.older = undefined;
+  shelf.made = { inputs, result, older };
+  return result;
 }

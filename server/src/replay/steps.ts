@@ -4,6 +4,7 @@ import type { Origin, SchemaObject } from "../schema/objects";
 import type { Setting } from "../syntax/query-tree";
 import type { AlterAction } from "../syntax/statement-tree";
 import type { Span } from "../text/span";
+import type { Memory } from "./reuse";
 
 /** One statement as it runs. */
 export interface Step extends Origin {
@@ -12,6 +13,7 @@ export interface Step extends Origin {
   readonly group: FileGroup;
   /** What SET has changed earlier in its file. */
   readonly session: ReadonlyMap<string, Setting>;
+  readonly memory: Memory;
   changes: Change[];
   /** The objects that it acts on without changing their definitions, or names and does not find. */
   readonly touches: Touch[];

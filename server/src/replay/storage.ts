@@ -1,4 +1,5 @@
 import { classifyEngine } from "../dialect/engines";
+import { Trie } from "../dialect/memoize";
 import { referenceOf, type Reference } from "../schema/names";
 import type { Engine, Key, Origin, Table } from "../schema/objects";
 import { nameOrString, tupleItems, visit } from "../syntax/nodes";
@@ -48,19 +49,24 @@ export function unknownStorage(location: Location): TableStorage {
 export function keyOf(expr: Expr, origin: Origin): Key | undefined {
   const exprs = tupleItems(expr);
   if (exprs.some((item) => item.kind === "unknown")) return undefined;
-  const names = exprs.filter((item) => item.kind === "name");
-  const columns = names.length === 0 ? NO_KEY.columns : new Set(names.map((name) => nameOrString(name)!));
-  const location = locate(origin.file.path, expr);
-  const isPlain = names.length === exprs.length && names.every(({ parts }) => parts.length === 1);
-  return { exprs, columns, mentioned: isPlain ? columns : namesMentionedIn(expr), location };
+  const columns: string[] = [];
+  for (const item of exprs) if (item.kind === "name") columns.push(nameOrString(item)!);
+  const mentioned: string[] = [];
+  visit(expr, (node) => {
+    if (node.kind !== "name") return;
+    mentioned.push(nameOrString(node)!);
+    if (node.parts.length > 1) mentioned.push(node.parts[0]!.text);
+  });
+  return { exprs, columns: setOf(columns), mentioned: setOf(mentioned), location: locate(origin.file.path, expr) };
 }
 
-function namesMentionedIn(expr: Expr): Set<string> {
-  const mentioned = new Set<string>();
-  visit(expr, (node) => {
-    if (node.kind === "name") mentioned.add(nameOrString(node)!).add(node.parts[0]!.text);
-  });
-  return mentioned;
+const sets = new Trie<ReadonlySet<string>>();
+
+/** The tables of a schema repeat a few keys. */
+function setOf(names: readonly string[]): ReadonlySet<string> {
+  let branch = sets.at(names.length);
+  for (const name of names) branch = branch.at(name);
+  return (branch.value ??= new Set(names));
 }
 
 function storageOnly({ engine, sortingKey, partitionKey, settings, hasTtl, behind }: Table): TableStorage {

@@ -2,7 +2,7 @@ import { append } from "../project/collections";
 import type { Lookup } from "../schema/lookup";
 import type { QualifiedName, Reference } from "../schema/names";
 import type { SchemaObject, SqlFunction } from "../schema/objects";
-import { flatMap, NONE } from "../text/lists";
+import { NONE } from "../text/lists";
 import type { Change } from "./steps";
 
 /** The moment after the last step, as a small integer. Any other moment is the index of the step that is about to run. */
@@ -13,29 +13,37 @@ export type Lender = (reference: Reference) => SchemaObject | undefined;
 
 /** The changes to one name. */
 interface History {
-  readonly database: string;
-  readonly changes: readonly Change[];
+  readonly name: QualifiedName;
+  readonly changes: Change[];
+  /** That of the same bare name in another database. */
+  namesake: History | undefined;
 }
 
 /** Every change to every name, so that the schema can be read as of any step without a copy of it. */
 export class Timeline {
   readonly renames: Change[] = [];
-  private readonly changesByKey = new Map<string, Change[]>();
-  private readonly namesakes = new Map<string, History[]>();
+  private readonly histories: History[] = [];
+  /** A bare name is a quicker key than a qualified one, and most stand for one object. */
+  private readonly byBareName = new Map<string, History>();
+  /** Brought up to date only when it is needed. */
+  private readonly byKey = new Map<string, History>();
+  private keyedCount = 0;
   private readonly functions = new Map<string, { index: number; definition: SqlFunction | undefined }[]>();
   private readonly databaseCreations = new Map<string, number>();
 
   constructor(private readonly lender: Lender) {}
 
   record(change: Change): void {
-    const { key, step } = change;
-    const known = this.changesByKey.get(key);
-    if (known) known.push(change);
+    const { step } = change;
+    const { name } = (change.after ?? change.before)!;
+    const first = this.byBareName.get(name.object);
+    const known = first && this.exactAmong(first, name);
+    if (known) known.changes.push(change);
     else {
-      const changes = [change];
-      const { database, object } = (change.after ?? change.before)!.name;
-      this.changesByKey.set(key, changes);
-      append(this.namesakes, object, { database, changes });
+      const history = { name, changes: [change], namesake: first?.namesake };
+      this.histories.push(history);
+      if (first) first.namesake = history;
+      else this.byBareName.set(name.object, history);
     }
     if (change.cause === "rename" && change.movedTo) this.renames.push(change);
     // Most steps change one name, and a first `push` would make room for 17.
@@ -52,30 +60,38 @@ export class Timeline {
   }
 
   changesOf(key: string): readonly Change[] {
-    return this.changesByKey.get(key) ?? NONE;
+    return this.historyOf(key)?.changes ?? NONE;
+  }
+
+  /** `changesOf` for a name that is at hand. */
+  changesTo(name: QualifiedName): readonly Change[] {
+    const first = this.byBareName.get(name.object);
+    return (first && this.exactAmong(first, name)?.changes) ?? NONE;
   }
 
   /** The changes to every name that a reference may mean. */
   changesOfName(reference: Reference): Change[] {
-    const changes = flatMap(this.namesakes.get(reference.object) ?? NONE, (history) => history.changes);
-    const matching = changes.filter(
-      ({ key, before, after }) => key === reference.key || this.mayMean(reference, (after ?? before)!),
-    );
-    return matching.sort((a, b) => a.step.index - b.step.index);
+    const matching: Change[] = [];
+    for (let history = this.byBareName.get(reference.object); history; history = history.namesake) {
+      for (const change of history.changes) {
+        const { key, before, after } = change;
+        if (key === reference.key || this.mayMean(reference, (after ?? before)!)) matching.push(change);
+      }
+    }
+    return matching.sort(inOrder);
   }
 
   objectAt(key: string, moment: number): SchemaObject | undefined {
-    const changes = this.changesByKey.get(key);
-    return changes && objectAfter(changes, moment);
+    return objectAfter(this.changesOf(key), moment);
   }
 
   lastChanges(): Change[] {
-    return [...this.changesByKey.values()].map((changes) => changes.at(-1)!);
+    return this.histories.map(({ changes }) => changes.at(-1)!);
   }
 
   objectsAt(moment: number): SchemaObject[] {
     const objects: SchemaObject[] = [];
-    for (const changes of this.changesByKey.values()) {
+    for (const { changes } of this.histories) {
       const object = objectAfter(changes, moment);
       if (object) objects.push(object);
     }
@@ -87,13 +103,13 @@ export class Timeline {
    * so then the only object that a bare name, on either side, can mean.
    */
   findOwn(reference: Reference, moment: number): SchemaObject | undefined {
-    const namesakes = this.namesakes.get(reference.object);
-    if (!namesakes) return undefined;
-    const exact = this.exactAmong(namesakes, reference, moment);
+    const first = this.byBareName.get(reference.object);
+    if (!first) return undefined;
+    const exact = objectAfter(this.exactAmong(first, reference)?.changes ?? NONE, moment);
     if (exact) return exact;
     let found: SchemaObject | undefined;
-    for (const { changes } of namesakes) {
-      const candidate = objectAfter(changes, moment);
+    for (let history: History | undefined = first; history; history = history.namesake) {
+      const candidate = objectAfter(history.changes, moment);
       if (!candidate || !this.mayMean(reference, candidate)) continue;
       if (found) return undefined;
       found = candidate;
@@ -102,8 +118,7 @@ export class Timeline {
   }
 
   findExact(name: QualifiedName, moment: number): SchemaObject | undefined {
-    const namesakes = this.namesakes.get(name.object);
-    return namesakes && this.exactAmong(namesakes, name, moment);
+    return objectAfter(this.changesTo(name), moment);
   }
 
   find(reference: Reference, moment: number): SchemaObject | undefined {
@@ -118,10 +133,17 @@ export class Timeline {
     return this.functions.get(name)?.findLast(({ index }) => index < moment)?.definition;
   }
 
-  /** A bare name is a quicker key than a qualified one, and most stand for one object. */
-  private exactAmong(namesakes: readonly History[], name: QualifiedName, moment: number): SchemaObject | undefined {
-    const first = namesakes[0]!;
-    return first.database === name.database ? objectAfter(first.changes, moment) : this.objectAt(name.key, moment);
+  private exactAmong(first: History, name: QualifiedName): History | undefined {
+    if (first.name.database === name.database) return first;
+    return first.namesake && this.historyOf(name.key);
+  }
+
+  private historyOf(key: string): History | undefined {
+    for (; this.keyedCount < this.histories.length; this.keyedCount++) {
+      const history = this.histories[this.keyedCount]!;
+      this.byKey.set(history.name.key, history);
+    }
+    return this.byKey.get(key);
   }
 
   private mayMean(reference: Reference, { name }: SchemaObject): boolean {
@@ -129,7 +151,7 @@ export class Timeline {
     if (name.hasDatabase) return false;
     // An object cannot be in a database that was created after it.
     const created = this.databaseCreations.get(reference.database);
-    return created === undefined || created < this.changesOf(name.key)[0]!.step.index;
+    return created === undefined || created < this.changesTo(name)[0]!.step.index;
   }
 }
 
@@ -146,6 +168,10 @@ class Moment implements Lookup {
   function(name: string): SqlFunction | undefined {
     return this.timeline.functionAt(name, this.moment);
   }
+}
+
+function inOrder(a: Change, b: Change): number {
+  return a.step.index - b.step.index || a.step.changes.indexOf(a) - b.step.changes.indexOf(b);
 }
 
 function objectAfter(changes: readonly Change[], moment: number): SchemaObject | undefined {

@@ -18,24 +18,31 @@ interface Entry {
   readonly prefersColumnsToAliases: boolean;
   readonly questions: readonly Question[];
   readonly resolution: Resolution;
+  older: Entry | undefined;
+}
+
+/** The latest resolutions of a statement's queries, newest first. */
+export interface ResolutionCache {
+  resolved: Entry | undefined;
 }
 
 /** A view's query is resolved as it was created, as it ends up, and at the changes between. */
-const ENTRIES_A_QUERY = 4;
-const entriesByQuery = new WeakMap<Query, readonly Entry[]>();
+const MOST_ENTRIES = 4;
 
 /** Resolves a query again only if an object that it read has changed. */
-export function resolveCached(query: Query, environment: Environment): Resolution {
+export function resolveCached(query: Query, environment: Environment, cache: ResolutionCache): Resolution {
   const { lookup, database, holes, prefersColumnsToAliases } = environment;
-  const entries = entriesByQuery.get(query);
-  for (const entry of entries ?? []) {
+  let count = 0;
+  for (let entry = cache.resolved; entry; entry = entry.older) {
+    const { resolution, questions } = entry;
     const isSameSession = entry.database === database && entry.prefersColumnsToAliases === prefersColumnsToAliases;
-    if (isSameSession && answersAlike(lookup, entry.questions)) return entry.resolution;
+    if (resolution.query.node === query && isSameSession && answersAlike(lookup, questions)) return resolution;
+    if (++count === MOST_ENTRIES) entry.older = undefined;
   }
   const recorder = new Recorder(lookup);
   const resolution = resolve(query, { lookup: recorder, database, holes, prefersColumnsToAliases });
-  const entry = { database, prefersColumnsToAliases, questions: trimmed(recorder.questions), resolution };
-  entriesByQuery.set(query, entries ? [entry, ...entries.slice(0, ENTRIES_A_QUERY - 1)] : [entry]);
+  const questions = trimmed(recorder.questions);
+  cache.resolved = { database, prefersColumnsToAliases, questions, resolution, older: cache.resolved };
   return resolution;
 }
 

@@ -216,7 +216,7 @@ export class Lexer {
       } else if (code === closing) {
         const body = text.slice(open + 1, at);
         const value = open > start ? decodeBytes(body, text[start]!) : unescape(body, quote);
-        return this.token(kind, start, at + 1, value, "", templated);
+        return this.token(kind, start, at + 1, kind === "quoted" ? wordOf(value).text : value, "", templated);
       }
     }
     const lineEnd = this.lineEnd(start);

@@ -2,7 +2,7 @@ import { identifier } from "../../dialect/identifiers";
 import { isFullyKnown } from "../../dialect/type-traits";
 import type { Schema } from "../../graph/analyze";
 import { END } from "../../replay/timeline";
-import { resolveCached } from "../../resolve/cache";
+import { resolve } from "../../resolve/resolve";
 import type { Resolution } from "../../resolve/model";
 import { named } from "../../rules/wording";
 import { type Lookup, storageOf } from "../../schema/lookup";
@@ -144,7 +144,7 @@ export class Stage implements Names {
   }
 
   private resolve(query: Query, { database, statement }: Origin): Resolution {
-    return resolveCached(query, {
+    return resolve(query, {
       lookup: this.lookup,
       database,
       holes: statement.holes,
