@@ -10,13 +10,12 @@ export function tuneForShortRun(): void {
   setFlagsFromString("--semi-space-growth-factor=16");
   setFlagsFromString("--heap-growing-percent=1500");
   // Later versions of V8 have other flags for this, and print an error for one that they do not know.
-  if (process.versions.v8.startsWith("11.3.")) setFlagsFromString("--interrupt-budget=50000");
+  if (process.versions.v8.startsWith("11.3.")) setFlagsFromString("--interrupt-budget=25000");
   if (os.availableParallelism() <= 2) putMainThreadFirst();
 }
 
 /** Node has four helper threads however few cores there are, and the optimiser keeps them busy. */
 function putMainThreadFirst(): void {
-  setFlagsFromString("--no-parallel-scavenge");
   try {
     const priority = Math.min(os.getPriority() + HELPERS_NICENESS, os.constants.priority.PRIORITY_LOW);
     for (const thread of fs.readdirSync("/proc/self/task").map(Number)) {

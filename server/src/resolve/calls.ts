@@ -66,7 +66,7 @@ export function resolveCall(scope: Scope, node: Call, resolve: Resolve): Value {
     name: aggregate ? canonicalAggregateName(name) : (builtIn?.name ?? node.name),
     role,
     aggregate,
-    parameters: parameters ?? NONE,
+    parameters: parameters ? trimmed(parameters) : NONE,
     args: trimmed(args),
   };
   scope.calls.push(value);

@@ -93,13 +93,13 @@ function resolveSelect(node: Select, parent: Scope | undefined, context: Context
   const keyOrPosition = (expr: Expr): Value => positionOf(expr, outputs, complete) ?? value(expr);
   for (const item of node.from) if (item.kind === "table-item" && item.join?.on) value(item.join.on);
   const { prewhere, where, groupBy } = node;
-  const early: readonly Value[] = prewhere ? [value(prewhere.expr)] : NONE;
-  const filters = where ? early.concat([value(where.expr)]) : early;
+  const early = prewhere ? [value(prewhere.expr)] : NONE;
+  const filters = where ? trimmed([...early, value(where.expr)]) : early;
   const groupKeys = !groupBy
     ? NONE
     : groupBy.all
       ? keysOfGroupByAll(outputs)
-      : groupingItems(groupBy.items).map(keyOrPosition);
+      : trimmed(groupingItems(groupBy.items).map(keyOrPosition));
   const having = node.having && value(node.having.expr);
   const orderBy = node.orderBy?.items.map(keyOrPosition) ?? NONE;
   if (node.qualify) value(node.qualify.expr);

@@ -7,6 +7,8 @@ export interface Word {
 }
 
 const LONGEST_KEYWORD = 16;
+const MOST_SHORT_WORDS = 10_000;
+const shortWords = new Map<string, Word>();
 
 /** The 64 characters of a word, numbered so that five fit a small integer. Any other has -1. */
 const DIGITS = new Int8Array(128).fill(-1);
@@ -40,10 +42,17 @@ export function asciiWordAt(text: string, codes: Uint8Array, start: number): Wor
 }
 
 export function wordOf(written: string): Word {
-  if (written.length <= LONGEST_KEYWORD) return { text: intern(written), key: intern(written.toUpperCase()) };
+  if (written.length <= LONGEST_KEYWORD) return shortWords.get(written) ?? addShortWord(written);
   // Joining makes a string of its own, where a slice would keep the whole file alive.
   const text = [written[0], written.slice(1)].join("");
   return { text, key: text.toUpperCase() };
+}
+
+function addShortWord(written: string): Word {
+  if (shortWords.size >= MOST_SHORT_WORDS) shortWords.clear();
+  const word = { text: intern(written), key: intern(written.toUpperCase()) };
+  shortWords.set(word.text, word);
+  return word;
 }
 
 /** Compares all but the last ten characters. */

@@ -1,3 +1,4 @@
+import { trimmed } from "./lists";
 import type { Span } from "./span";
 
 /** One stretch of the text that the parser reads, and the part of the file that it stands for. */
@@ -16,25 +17,29 @@ export class Expansion {
   readonly holes: readonly Span[];
   /** True when `text` is the file itself, so that offsets need no mapping. */
   readonly isIdentity: boolean;
-  private readonly pieces: Piece[] = [];
-  private readonly starts: number[] = [];
+  private readonly pieces: readonly Piece[];
+  private readonly starts: readonly number[];
 
   constructor(
     readonly original: string,
     pieces: readonly Piece[] = [{ kind: "verbatim", from: { start: 0, end: original.length } }],
   ) {
     const holes: Span[] = [];
+    const kept: Piece[] = [];
+    const starts: number[] = [];
     let text = "";
     for (const piece of pieces) {
       const part = piece.kind === "verbatim" ? original.slice(piece.from.start, piece.from.end) : piece.text;
       if (!part) continue;
       if (piece.kind === "hole") holes.push({ start: text.length, end: text.length + part.length });
-      this.pieces.push(piece);
-      this.starts.push(text.length);
+      kept.push(piece);
+      starts.push(text.length);
       text += part;
     }
     this.text = text;
-    this.holes = holes;
+    this.holes = trimmed(holes);
+    this.pieces = trimmed(kept);
+    this.starts = trimmed(starts);
     this.isIdentity = text.length === original.length && this.pieces.length <= 1 && text === original;
   }
 

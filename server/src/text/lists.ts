@@ -22,6 +22,8 @@ export function trimmed<T>(items: readonly T[]): readonly T[] {
       return [items[0]!, items[1]!];
     case 3:
       return [items[0]!, items[1]!, items[2]!];
+    case 4:
+      return [items[0]!, items[1]!, items[2]!, items[3]!];
     default:
       return items.slice();
   }
