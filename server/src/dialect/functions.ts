@@ -20,6 +20,9 @@ const CARRIERS =
 /** Functions whose first argument is the name of a dictionary or a table. */
 export const NAMES_AN_OBJECT = /^(dict(Get|Has|IsIn)\w*|joinGet(OrNull)?)$/;
 
+/** IN in all its forms. The second argument may name a table. */
+export const MEMBERSHIP = /^(global)?(not)?(null)?in(IgnoreSet)?$/i;
+
 /** A function of ClickHouse's by any name that it accepts. A chain of combinators is an aggregate. */
 export const lookupFunction: (name: string) => FunctionEntry | undefined = memoize((name) => {
   const registered = registeredFunction(name);

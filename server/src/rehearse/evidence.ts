@@ -1,3 +1,4 @@
+import { viewNameOf } from "../features/view-name";
 import { compareText } from "../project/paths";
 import { code, named } from "../rules/wording";
 import { withoutAlias } from "../syntax/nodes";
@@ -85,7 +86,7 @@ export function describeDifference(
       ? actual.length - surplus.length + new Set(missing.map((row) => row.at(-1))).size
       : expected.length;
     const message = `${after}, the query gives ${count(given, "row")}; ${named(target.object)} holds ${actual.length || "none"}.`;
-    return { message, at: nameOf(model) };
+    return { message, at: viewNameOf(model.view) };
   }
   const index = differingCells(wanted, held, method.compared)[0] ?? 0;
   const { name, output } = method.compared[index]!;
@@ -97,11 +98,6 @@ export function describeDifference(
       ? locate(model.step.file.path, withoutAlias(output.item))
       : target.object.columns.byName.get(name)!.definition,
   };
-}
-
-/** The view's name in the statement that set its query. */
-export function nameOf({ step, view }: Pipeline["model"]): Location {
-  return step.statement.kind === "alter" ? locate(step.file.path, step.statement.name) : view.definition;
 }
 
 function cellsUnlike(row: ResultRow, others: readonly ResultRow[], method: Method): number[] {

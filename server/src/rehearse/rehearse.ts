@@ -1,10 +1,11 @@
+import { viewNameOf } from "../features/view-name";
 import type { Schema } from "../graph/analyze";
 import type { ViewModel } from "../graph/model";
 import { code, named } from "../rules/wording";
 import type { SchemaObject } from "../schema/objects";
 import { locate } from "../text/span";
 import type { Engine } from "./engine";
-import { describeDifference, evidenceOf, nameOf } from "./evidence";
+import { describeDifference, evidenceOf } from "./evidence";
 import { blameFor, isAboutNull, plainError } from "./judge/blame";
 import { differenceOf } from "./judge/compare";
 import { type Method, methodFor } from "./judge/method";
@@ -190,7 +191,7 @@ async function failure(trial: Extract<Trial, { kind: "failed" }>, rig: Rig): Pro
         : model.isIncremental
           ? `An insert into ${named(inputs.inserts!.table.object)} fails in ${named(model.view)}`
           : `A refresh of ${named(model.view)} fails`;
-  const at = step.object === target.object ? target.object.definition : nameOf(model);
+  const at = step.object === target.object ? target.object.definition : viewNameOf(model.view);
   return {
     kind: "fails",
     message: `${event}: ${plainError(least.error)}.`,

@@ -1,3 +1,4 @@
+import { viewNameOf } from "../features/view-name";
 import type { Schema } from "../graph/analyze";
 import type { ViewModel } from "../graph/model";
 import type { Diagnostic } from "../lint/diagnostic";
@@ -6,7 +7,6 @@ import { notRehearsed, rehearsalDiffers, rehearsalFails } from "../lint/rehearsa
 import { withConfiguredSeverity } from "../lint/severities";
 import { hides, suppressionsIn } from "../lint/suppressions";
 import type { Engine } from "../rehearse/engine";
-import { nameOf } from "../rehearse/evidence";
 import { chainOf, sourceOf } from "../rehearse/local/pipeline";
 import type { Outcome } from "../rehearse/outcome";
 import { rehearseView } from "../rehearse/rehearse";
@@ -105,7 +105,7 @@ function diagnosticOf({ model, schema }: LiveView, outcome: Outcome): Diagnostic
   if (outcome.kind === "passed") return undefined;
   const found =
     outcome.kind === "not-rehearsed"
-      ? notice(notRehearsed, nameOf(model), `${named(model.view)} is not rehearsed: ${outcome.reason}.`)
+      ? notice(notRehearsed, viewNameOf(model.view), `${named(model.view)} is not rehearsed: ${outcome.reason}.`)
       : notice(outcome.kind === "fails" ? rehearsalFails : rehearsalDiffers, outcome.at, outcome.message);
   return { ...found, schema: schema.plan.name };
 }

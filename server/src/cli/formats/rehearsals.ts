@@ -1,4 +1,4 @@
-import { nameOf } from "../../rehearse/evidence";
+import { viewNameOf } from "../../features/view-name";
 import type { Outcome } from "../../rehearse/outcome";
 import type { Rehearsal } from "../../service/rehearsal";
 import { counted, printable } from "../printable";
@@ -45,7 +45,7 @@ export function appendixOf(
       engine: run.version,
       seed: run.seed,
       views: rehearsals.map(({ model, schema, outcome }) => {
-        const { file, line } = placeOf(nameOf(model), places);
+        const { file, line } = placeOf(viewNameOf(model.view), places);
         const { inputs, expected, actual } =
           "evidence" in outcome ? outcome.evidence : { inputs: undefined, expected: undefined, actual: undefined };
         const said =

@@ -9,6 +9,7 @@ import { subjectsOf } from "../at/statement-names";
 import { dependentsOf, finalFormOf } from "../dependents";
 import { oneLine } from "../markdown";
 import { schemasAround, type Site, sitesIn, type Sources } from "../sources";
+import { viewNameOf } from "../view-name";
 
 interface Lens {
   readonly at: Location;
@@ -87,8 +88,6 @@ function listed(verb: string, objects: readonly SchemaObject[], isCounted = fals
 
 /** A view is best met at the query that it has now. */
 function destinationOf(object: SchemaObject): Destination {
-  const name = oneLine(object.name.display);
-  const origin = object.kind === "materialized-view" ? object.queryOrigin : undefined;
-  if (origin?.statement.kind !== "alter") return { name, location: object.definition };
-  return { name, location: locate(origin.file.path, origin.statement.name) };
+  const location = object.kind === "materialized-view" ? viewNameOf(object) : object.definition;
+  return { name: oneLine(object.name.display), location };
 }

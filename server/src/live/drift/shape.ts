@@ -1,4 +1,4 @@
-import { lookupFunction } from "../../dialect/functions";
+import { lookupFunction, MEMBERSHIP } from "../../dialect/functions";
 import { printType, typeFromNode, typeFromText } from "../../dialect/type-names";
 import type { DataType } from "../../dialect/types";
 import { compareText } from "../../project/paths";
@@ -23,7 +23,6 @@ export function agree(a: Shape, b: Shape): boolean {
 
 const ASSOCIATIVE = new Set(["and", "or", "concat"]);
 const TAKES_TABLE_NAME = /^(dict[A-Z]\w+|joinGet\w*)$/;
-const IS_IN = /^(global)?(not)?(null)?in$/i;
 /** Syntax that the parser leaves as it is, and the server stores as other calls. */
 const REWRITTEN = /^(EXTRACT FROM|currentDatabase|(date|timestamp)_?(add|sub)|is(Not)?DistinctFrom)$/i;
 
@@ -124,7 +123,8 @@ export class Shaper {
     if (REWRITTEN.test(name)) return ANYTHING;
     if (name === "CAST" && second?.kind === "literal") return this.cast(first!, typeFromText(second.text));
     if (name === "negate" && first?.kind === "literal") return literalShape({ ...first, text: `-${first.text}` });
-    if (IS_IN.test(name) && second?.kind === "name") return [name, this.expr(first), nameShape(second.parts.at(-1)!)];
+    if (MEMBERSHIP.test(name) && second?.kind === "name")
+      return [name, this.expr(first), nameShape(second.parts.at(-1)!)];
     let shapes = (ASSOCIATIVE.has(name) ? operandsOf(call, name) : args)
       .filter((arg) => arg.kind !== "star" || !name.startsWith("count"))
       .map((arg) => this.expr(arg));

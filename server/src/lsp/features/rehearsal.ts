@@ -1,4 +1,5 @@
 import { type CancellationToken, type CodeLens, MessageType } from "vscode-languageserver/node";
+import { viewNameOf } from "../../features/view-name";
 import { ChildEngine } from "../../host/engine/child-engine";
 import { CHDB_PACKAGE, type EngineLocation, findEngine, NoEngineError } from "../../host/engine/find";
 import { installEngine } from "../../host/engine/install";
@@ -12,7 +13,6 @@ import {
   SHOW_REHEARSAL,
   TELL_REHEARSAL,
 } from "../../protocol/rehearsal";
-import { nameOf } from "../../rehearse/evidence";
 import { RowsError } from "../../rehearse/rows/supplied";
 import { named } from "../../rules/wording";
 import { type LiveView, liveViewsOf, type Rehearsal, rehearseAll, withCascades } from "../../service/rehearsal";
@@ -43,13 +43,13 @@ export const rehearsal: Feature = (context) => {
 export function rehearsalLenses(snapshot: Snapshot, path: string, { documents, options }: Context): CodeLens[] {
   const command = options.showsRehearsals ? SHOW_REHEARSAL : TELL_REHEARSAL;
   return viewsIn(snapshot, path).map(({ model }) => ({
-    range: toRange(nameOf(model), snapshot),
+    range: toRange(viewNameOf(model.view), snapshot),
     command: { title: "Rehearse", command, arguments: [documents.uriOf(path), model.view.name.key] },
   }));
 }
 
 function viewsIn(snapshot: Snapshot, path: string): LiveView[] {
-  return liveViewsOf(snapshot.schemasOf(path).slice(0, 1)).filter(({ model }) => nameOf(model).path === path);
+  return liveViewsOf(snapshot.schemasOf(path).slice(0, 1)).filter(({ model }) => viewNameOf(model.view).path === path);
 }
 
 async function rehearse(params: RehearseParams, context: Context, token?: CancellationToken): Promise<RehearseResult> {
@@ -137,7 +137,7 @@ function toView({ model, outcome, diagnostic }: Rehearsal, snapshot: Snapshot, {
     outcome: outcome.kind,
     message,
     allowances: outcome.kind === "passed" ? outcome.allowances : [],
-    ...toLocation("at" in outcome ? outcome.at : nameOf(model), snapshot, documents),
+    ...toLocation("at" in outcome ? outcome.at : viewNameOf(model.view), snapshot, documents),
     finding: diagnostic && { rule: diagnostic.rule, severity: diagnostic.severity },
     ...("evidence" in outcome && outcome.evidence),
   };

@@ -1,4 +1,4 @@
-import { lookupFunction, NAMES_AN_OBJECT } from "../../dialect/functions";
+import { lookupFunction, MEMBERSHIP, NAMES_AN_OBJECT } from "../../dialect/functions";
 import { code } from "../../rules/wording";
 import { withoutAlias } from "../../syntax/nodes";
 import type { Call, Cast, Expr, Select } from "../../syntax/query-tree";
@@ -8,8 +8,6 @@ import { Obstacle } from "../outcome";
 import { isLocalFunction, isLocalSetting, isLocalTableFunction, WORDS_BEFORE_BRACKETS } from "./allowed";
 import { tokensOf } from "./print";
 import { lambdaNamesIn, type Node, nodesOf, parseQuery } from "./tree";
-
-export const MEMBERSHIP = /^(global)?(not)?(null)?in(IgnoreSet)?$/i;
 
 /** In an embedded ClickHouse, a name in `default` may mean a file. */
 const OTHER_DATABASES = /^(default|system|information_schema)$/i;

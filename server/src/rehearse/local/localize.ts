@@ -1,4 +1,4 @@
-import { lookupFunction, NAMES_AN_OBJECT } from "../../dialect/functions";
+import { MEMBERSHIP, lookupFunction, NAMES_AN_OBJECT } from "../../dialect/functions";
 import { identifier } from "../../dialect/identifiers";
 import { quote } from "../../dialect/literals";
 import type { Read } from "../../resolve/model";
@@ -12,7 +12,7 @@ import { applyEdits, type TextEdit } from "../../text/edits";
 import { contains, type Span } from "../../text/span";
 import { Obstacle } from "../outcome";
 import { isLocalSetting } from "./allowed";
-import { guard, MEMBERSHIP } from "./guard";
+import { guard } from "./guard";
 import { printExpression, printTokens, tokensIn, tokensOf } from "./print";
 import { lambdaNamesIn, nodesOf, parseQuery } from "./tree";
 

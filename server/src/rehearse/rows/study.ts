@@ -1,4 +1,5 @@
 // Reads a query for what it asks of each column: its spelling, and whether it groups, joins or orders rows.
+import { MEMBERSHIP } from "../../dialect/functions";
 import { isTemporal } from "../../dialect/type-traits";
 import { bareType } from "../../dialect/types";
 import type { ViewModel } from "../../graph/model";
@@ -54,7 +55,7 @@ function studyCall(call: CallValue, shapes: Shapes): void {
   if (/^arg(Min|Max)$/.test(aggregate?.base ?? "") && args[1]) markOrder(args[1], shapes);
   if (aggregate?.base === "max" && args[0] && isTemporal(bareType(args[0].type))) markOrder(args[0], shapes);
   if (/^(dict|joinGet)/.test(name) && args.length > 1) markKey(args[name === "dictHas" ? 1 : 2] ?? args[1]!, shapes);
-  if (/^(global)?(not)?in$/i.test(name) && args[1] && constantOf(args[1]) === undefined) markKey(args[0]!, shapes);
+  if (MEMBERSHIP.test(name) && args[1] && constantOf(args[1]) === undefined) markKey(args[0]!, shapes);
   const window = node.kind === "call" ? node.modifiers?.window : undefined;
   const keys = window ? args.slice(args.length - window.partitionBy.length - window.orderBy.length) : [];
   keys.forEach((key, index) => (index < window!.partitionBy.length ? markKey : markOrder)(key, shapes));
