@@ -9,7 +9,7 @@ import {
 } from "./definitions";
 import { parseAliased, parseDottedName, parseIdentifier, parseSettings } from "./items";
 import type { Parser } from "./parser";
-import type { Expr, Identifier } from "./query-tree";
+import type { Identifier } from "./query-tree";
 import type { Alter, AlterAction, AlterActionBody, ColumnPosition } from "./statement-tree";
 import { keywords } from "./token";
 
@@ -162,8 +162,8 @@ function parseUpdate(p: Parser): AlterActionBody {
   });
   skipInPartition(p);
   p.expect("WHERE");
-  const where: Expr = parseAliased(p);
-  return { kind: "update", columns, where };
+  parseAliased(p);
+  return { kind: "update", columns };
 }
 
 function parseNamesOfAction(p: Parser): Identifier[] {

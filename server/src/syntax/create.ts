@@ -38,7 +38,7 @@ export function parseCreate(p: Parser): StatementBody | undefined {
   const name = p.subjectName(`the ${object.toLowerCase()}'s name`);
   const head = p.spanFrom(verb.start);
   if (p.accept("UUID") || (verb.key === "ATTACH" && p.accept("FROM"))) p.string();
-  const header = { head, name, orReplace, ifNotExists, temporary, cluster: parseOnCluster(p) };
+  const header = { head, name, ifNotExists, temporary, cluster: parseOnCluster(p) };
   if (verb.key === "ATTACH" && (p.atEnd || p.accept("AS", "REPLICATED") || p.accept("AS", "NOT", "REPLICATED"))) {
     return { kind: "restore", object: object === "DATABASE" ? "database" : "table", name };
   }
@@ -71,10 +71,10 @@ function parseTable(p: Parser, header: CreateHeader): StatementBody {
     if (!query) storage ??= parseStorage(p);
   }
   comment ??= parseComment(p);
-  const { head, name, orReplace, ifNotExists, temporary, cluster } = header;
+  const { head, name, ifNotExists, temporary, cluster } = header;
   // prettier-ignore
   return {
-    kind: "create-table", head, name, orReplace, ifNotExists, temporary, cluster,
+    kind: "create-table", head, name, ifNotExists, temporary, cluster,
     columnList, storage, like, tableFunction, query, empty, comment,
   };
 }
@@ -103,11 +103,11 @@ function parseView(p: Parser, header: CreateHeader, flavor: CreateView["flavor"]
   const withData = p.acceptSpan("WITH", "DATA") ?? p.acceptSpan("WITH", "NO", "DATA");
   if (withData) p.report(withData, "ClickHouse has no WITH DATA or WITH NO DATA.", "with-data");
   comment ??= parseComment(p);
-  const { head, name, orReplace, ifNotExists, temporary, cluster } = header;
+  const { head, name, ifNotExists, temporary, cluster } = header;
   // prettier-ignore
   return {
-    kind: "create-view", head, name, orReplace, ifNotExists, temporary, cluster,
-    flavor, refresh, to, columnList, storage, populate, empty: empty !== undefined, query, comment,
+    kind: "create-view", head, name, ifNotExists, temporary, cluster,
+    flavor, refresh, to, columnList, storage, populate, query, comment,
   };
 }
 

@@ -58,7 +58,6 @@ export interface CreateHeader {
   /** From the first keyword to the end of the name. */
   readonly head: Span;
   readonly name: ObjectName;
-  readonly orReplace: boolean;
   readonly ifNotExists: Span | undefined;
   readonly temporary: boolean;
   readonly cluster: OnCluster | undefined;
@@ -122,7 +121,6 @@ export interface CreateView extends CreateHeader {
   readonly columnList: ColumnList | undefined;
   readonly storage: Storage | undefined;
   readonly populate: Span | undefined;
-  readonly empty: boolean;
   readonly query: Query;
   readonly comment: string | undefined;
 }
@@ -183,7 +181,7 @@ export type AlterActionBody =
   | { readonly kind: "modify-query"; readonly keywords: Span; readonly query: Query }
   | { readonly kind: "modify-refresh"; readonly refresh: Refresh }
   | { readonly kind: "delete"; readonly where: Expr }
-  | { readonly kind: "update"; readonly columns: readonly Identifier[]; readonly where: Expr | undefined }
+  | { readonly kind: "update"; readonly columns: readonly Identifier[] }
   | { readonly kind: "clear-column"; readonly column: Identifier }
   | {
       readonly kind: "partition";
@@ -200,7 +198,6 @@ export interface Drop {
   readonly kind: "drop";
   readonly verb: "drop" | "detach" | "truncate";
   readonly object: ObjectKeyword;
-  readonly ifExists: boolean;
   readonly names: readonly ObjectName[];
   readonly cluster: OnCluster | undefined;
 }
@@ -253,7 +250,6 @@ export interface Use {
 export interface Optimize {
   readonly kind: "optimize";
   readonly name: ObjectName;
-  readonly final: boolean;
 }
 
 /** PostgreSQL's REFRESH MATERIALIZED VIEW. */

@@ -62,11 +62,7 @@ export function parseStatementBody(p: Parser, rowCount: number | undefined): Sta
     case "OPTIMIZE":
       p.advance();
       p.expect("TABLE");
-      return skipRest(p, {
-        kind: "optimize",
-        name: p.objectName(),
-        final: p.tokens.some(({ key }) => key === "FINAL"),
-      });
+      return skipRest(p, { kind: "optimize", name: p.objectName() });
     case "REFRESH":
       return parseForeignRefresh(p);
     default:
@@ -150,7 +146,7 @@ function parseDrop(p: Parser): StatementBody {
   p.accept("TEMPORARY");
   if (verb !== "truncate" && !OBJECTS.has(p.token.key)) return skipOtherObject(p);
   const object = (p.acceptAny(OBJECTS)?.toLowerCase() ?? "table") as ObjectKeyword;
-  const ifExists = p.accept("IF", "EXISTS");
+  p.accept("IF", "EXISTS");
   p.accept("IF", "EMPTY");
   const names = p.list(() => p.subjectName());
   const cluster = parseOnCluster(p);
@@ -158,7 +154,7 @@ function parseDrop(p: Parser): StatementBody {
   if (!p.accept("SYNC")) p.accept("NO", "DELAY");
   const cascade = p.acceptSpan("CASCADE") ?? p.acceptSpan("RESTRICT");
   if (cascade) p.report(cascade, "ClickHouse has no CASCADE or RESTRICT.", "cascade");
-  return { kind: "drop", verb, object, ifExists, names, cluster };
+  return { kind: "drop", verb, object, names, cluster };
 }
 
 function parseRename(p: Parser): Rename {

@@ -14,8 +14,6 @@ export type Placeholders = Readonly<Record<string, PlaceholderValue>>;
 
 /** What one chmv.json says, or the defaults of a root that has none. */
 export interface Config {
-  /** Absent for the defaults. */
-  readonly path: string | undefined;
   readonly folder: string;
   readonly server: ServerProfile;
   readonly excludes: PathMatcher;
@@ -72,11 +70,11 @@ export function readConfig(path: string, text: string, ruleNames: readonly strin
       placeholders: { ...json.placeholders, ...placeholders },
     });
   }
-  return { ...settingsOf(folderOf(path), json), path, schemas: [...schemas.values()], problems };
+  return { ...settingsOf(folderOf(path), json), schemas: [...schemas.values()], problems };
 }
 
 export function defaultConfig(folder: string): Config {
-  return { ...settingsOf(folder, {}), path: undefined, schemas: [], problems: [] };
+  return { ...settingsOf(folder, {}), schemas: [], problems: [] };
 }
 
 /** The severity that the configuration sets for a rule in a file; undefined leaves the rule's own. */
@@ -86,7 +84,7 @@ export function severityFor(config: Config, rule: string, path: string): RuleLev
   return (override ?? config).rules.get(rule);
 }
 
-function settingsOf(folder: string, json: ConfigJson): Omit<Config, "path" | "schemas" | "problems"> {
+function settingsOf(folder: string, json: ConfigJson): Omit<Config, "schemas" | "problems"> {
   return {
     folder,
     server: { version: parseVersion(json.clickhouseVersion ?? ""), cloud: json.cloud ?? false },
