@@ -202,3 +202,22 @@ test("of two copies of a schema only the one that fits is compared, and one for 
   expect(await driftBetween(files, PIPELINE)).toEqual([]);
   expect(await driftBetween(files, SOURCE + TARGET)).toEqual([expect.stringContaining("no materialized view")]);
 });
+
+test.for([
+  ["OFFSET 2 HOUR", "OFFSET 3 HOUR", 1],
+  ["", "OFFSET 3 HOUR", 1],
+  ["OFFSET 2 HOUR", "", 1],
+  ["OFFSET 90 MINUTE", "OFFSET 1 HOUR 30 MINUTE", 0],
+  ["", "OFFSET 0 MINUTE", 0],
+  ["OFFSET ${HOURS} HOUR", "OFFSET 3 HOUR", 0],
+  ["${OFFSET}", "OFFSET 3 HOUR", 0],
+] as const)(
+  "a refresh with `%s` in the files and `%s` on the server has %i drifts",
+  async ([own, deployed, drifts]) => {
+    const script = (offset: string): string =>
+      `${SOURCE}CREATE MATERIALIZED VIEW v REFRESH EVERY 1 DAY ${offset} ENGINE = Memory EMPTY AS SELECT n FROM events;`;
+    expect(await driftBetween(script(own), script(deployed))).toEqual(
+      Array(drifts).fill(expect.stringContaining("its schedule is")),
+    );
+  },
+);

@@ -249,21 +249,25 @@ export function parseRefresh(p: Parser): Refresh {
   const { start } = p.advance();
   const mode = p.accept("EVERY") ? "every" : p.accept("AFTER") ? "after" : undefined;
   if (!mode && !p.at("DEPENDS")) p.expected("EVERY or AFTER");
+  const periodStart = p.token.start;
   const periodSeconds = mode && parsePeriod(p);
-  if (mode === "every" && p.at("OFFSET")) parseOffset(p, periodSeconds);
+  if (mode === "every" && periodSeconds === 0)
+    p.report(p.spanFrom(periodStart), "The period of EVERY must be positive. For no pause, write AFTER 0 SECOND.");
+  const offsetSeconds = mode === "every" && p.at("OFFSET") ? parseOffset(p, periodSeconds) : 0;
   if (p.accept("RANDOMIZE", "FOR")) parsePeriod(p);
   const dependsOn = p.accept("DEPENDS", "ON") ? p.list(() => p.objectName("a view's name")) : [];
   if (p.accept("SETTINGS")) parseSettings(p);
   const append = p.acceptSpan("APPEND");
-  return { start, end: p.endFrom(start), mode, periodSeconds, dependsOn, append };
+  return { start, end: p.endFrom(start), mode, periodSeconds, offsetSeconds, dependsOn, append };
 }
 
-function parseOffset(p: Parser, period: number | undefined): void {
+function parseOffset(p: Parser, period: number | undefined): number | undefined {
   const { start } = p.advance();
   const offset = parsePeriod(p);
-  if (offset === undefined || period === undefined || secondsOf(offset, 31, 366) < secondsOf(period, 28, 365)) return;
+  if (offset === undefined || !period || secondsOf(offset, 31, 366) < secondsOf(period, 28, 365)) return offset;
   const months = period % MONTH === 0 ? " A month counts as 28 days." : "";
   p.report(p.spanFrom(start), `OFFSET must be less than the period.${months}`);
+  return offset;
 }
 
 const MONTH = TIME_UNITS.get("MONTH")!.seconds;

@@ -128,6 +128,8 @@ export interface CreateView extends CreateHeader {
 export interface Refresh extends Span {
   readonly mode: "every" | "after" | undefined;
   readonly periodSeconds: number | undefined;
+  /** 0 with no OFFSET. Like the period, it is undefined where a placeholder hides it. */
+  readonly offsetSeconds: number | undefined;
   readonly dependsOn: readonly ObjectName[];
   readonly append: Span | undefined;
 }

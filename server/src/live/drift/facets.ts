@@ -36,8 +36,10 @@ export function facetsOf(own: SchemaObject, twin: SchemaObject, sides: Compariso
 function viewFacets(own: MaterializedView, twin: MaterializedView, sides: Comparison): Facet[] {
   const [mine, theirs] = [sides.files.flow.versionOf(own)?.current, sides.server.flow.versionOf(twin)?.current];
   const mayHideClauses = own.origin.statement.holes.some(({ start }) => start < own.create.query.start);
-  const isScheduleUnknown = own.refresh ? own.refresh.mode && own.refresh.periodSeconds === undefined : mayHideClauses;
-  const isSameSchedule = isScheduleUnknown || scheduleOf(own.refresh) === scheduleOf(twin.refresh);
+  const isScheduleUnknown = own.refresh ? hasHiddenTimes(own.refresh) : mayHideClauses;
+  // A placeholder for a whole clause may be the OFFSET.
+  const compared = (refresh: Refresh | undefined): string => scheduleOf(refresh, !mayHideOffset(own));
+  const isSameSchedule = isScheduleUnknown || compared(own.refresh) === compared(twin.refresh);
   const scheduleText = ({ refresh, refreshOrigin }: MaterializedView): string =>
     refresh ? sides.textAt(locate(refreshOrigin.file.path, refresh)) : "";
   const isTargetUnknown = own.to ? own.to.templated : mayHideClauses;
@@ -59,9 +61,23 @@ function viewFacets(own: MaterializedView, twin: MaterializedView, sides: Compar
   return [...facets, query];
 }
 
-function scheduleOf(refresh: Refresh | undefined): string {
+function hasHiddenTimes({ mode, periodSeconds, offsetSeconds }: Refresh): boolean {
+  return mode !== undefined && (periodSeconds === undefined || offsetSeconds === undefined);
+}
+
+function mayHideOffset({ refresh, refreshOrigin }: MaterializedView): boolean {
+  return refresh?.offsetSeconds === 0 && refreshOrigin.statement.holes.some(({ start }) => start > refresh.start);
+}
+
+function scheduleOf(refresh: Refresh | undefined, withOffset: boolean): string {
   const after = refresh?.dependsOn.map(({ name }) => name.text).sort();
-  return JSON.stringify([refresh?.mode, refresh?.periodSeconds, refresh?.append !== undefined, after]);
+  return JSON.stringify([
+    refresh?.mode,
+    refresh?.periodSeconds,
+    withOffset && refresh?.offsetSeconds,
+    refresh?.append !== undefined,
+    after,
+  ]);
 }
 
 type View = PlainView | MaterializedView;

@@ -4,6 +4,7 @@ import type { ViewModel } from "../../graph/model";
 import { END } from "../../replay/timeline";
 import { referenceTo, type Reference } from "../../schema/names";
 import { isSameObject, type MaterializedView, type SchemaObject } from "../../schema/objects";
+import type { Refresh } from "../../syntax/statement-tree";
 import { locate } from "../../text/span";
 import { nearMisses } from "../../text/spelling";
 import { replace } from "../edits";
@@ -168,8 +169,7 @@ function race(model: ViewModel, schema: Schema): Fault[] {
   const { view } = model;
   const first = upstreamOf(model, schema).find(
     (other) =>
-      view.refresh?.mode === "every" &&
-      scheduleOf(other) === scheduleOf(view) &&
+      startTogether(view.refresh!, other.refresh!) &&
       !dependenciesOf(other).some((reference) => isSameObject(schema.flow.find(reference, END), view)),
   );
   if (!first) return [];
@@ -177,8 +177,7 @@ function race(model: ViewModel, schema: Schema): Fault[] {
   return [{ severity: "info", message }];
 }
 
-/** The period with its offset, as written. */
-function scheduleOf({ refresh, refreshOrigin }: MaterializedView): string {
-  const text = refreshOrigin.file.text.slice(refresh?.start, refresh?.end).toUpperCase();
-  return text.replace(/\b(DEPENDS|SETTINGS|APPEND)\b.*/s, "").replace(/\s+|S\b/g, "");
+function startTogether(a: Refresh, b: Refresh): boolean {
+  const isKnown = a.mode === "every" && a.periodSeconds !== undefined && a.offsetSeconds !== undefined;
+  return isKnown && b.mode === "every" && a.periodSeconds === b.periodSeconds && a.offsetSeconds === b.offsetSeconds;
 }
