@@ -102,9 +102,10 @@ function loss(model: ViewModel, target: Table, schema: Schema): Fault | undefine
   const fixes = (): (Fix | undefined)[] => [
     addAppend(model, isWindowed || readsOwnTarget(model) || target.engine.family === "replacing"),
   ];
+  // Another file's view of the same name is an alternative: a server holds only one of them.
   const writer = schema.flow
     .feedersOf(target)
-    .find((other) => other.view !== view && (other.isIncremental || other.view.refresh?.append));
+    .find((other) => other.view.name.key !== view.name.key && (other.isIncremental || other.view.refresh?.append));
   if (writer) {
     // A view over the same table only fills the time between refreshes.
     if (!isWindowed && writer.isIncremental && readsNoOtherTable(writer.step, model, schema)) return undefined;
