@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { counterpartOf } from "../../server/src/generate/postgres/column-types";
+import { counterpartOf } from "../../server/src/dialect/postgres-types";
 import { statementsOf } from "../support/engine";
 import { diagnosticsOf } from "../support/workspace";
 import { expectClean, expectSameAcrossMerges, offers, onEngine, taking } from "./rig";

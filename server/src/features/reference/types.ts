@@ -1,5 +1,5 @@
 import { typeFamilyOf } from "../../dialect/type-names";
-import { counterpartOf, differenceFromPostgres } from "../../generate/postgres/column-types";
+import { counterpartOf, differenceFromPostgres } from "../../dialect/postgres-types";
 import { code, DOCS, paragraphs } from "../markdown";
 
 /** A family, its page in ClickHouse's manual, and what matters about it where a view writes it. */

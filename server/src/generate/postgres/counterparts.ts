@@ -153,20 +153,3 @@ export function intervalOf(text: string): string | undefined {
   const intervals = parts.map(([, count, unit]) => `INTERVAL ${count} ${unitOf(unit!)}`);
   return intervals.length === 1 ? intervals[0] : `(${intervals.join(", ")})`;
 }
-
-const TYPES: readonly (readonly [RegExp, string])[] = [
-  [/^(smallint|int2)$/, "Int16"],
-  [/^(int|integer|int4)$/, "Int32"],
-  [/^(bigint|int8)$/, "Int64"],
-  [/^(real|float4)$/, "Float32"],
-  [/^(float|float8|double precision)$/, "Float64"],
-  [/^(text|varchar|character varying|json|jsonb)$/, "String"],
-  [/^bool(ean)?$/, "Bool"],
-  [/^date$/, "Date32"],
-  [/^timestamp(tz)?$/, "DateTime64(6)"],
-  [/^uuid$/, "UUID"],
-];
-
-export function typeOf(name: string): string | undefined {
-  return TYPES.find(([pattern]) => pattern.test(name))?.[1];
-}

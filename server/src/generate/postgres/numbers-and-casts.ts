@@ -1,7 +1,8 @@
+import { typeOf } from "../../dialect/postgres-types";
 import { quote } from "../../dialect/literals";
 import { code } from "../../rules/wording";
 import { callName } from "./calls";
-import { intervalOf, typeOf } from "./counterparts";
+import { intervalOf } from "./counterparts";
 import { missing, type Printer } from "./printer";
 import { child, children, type Node, word } from "./tree";
 

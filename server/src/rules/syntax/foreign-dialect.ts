@@ -6,12 +6,13 @@ import { defineRule, type Fix } from "../rule";
 import { removeClause, removeStatement } from "../statements";
 import { hasProblems } from "../subjects";
 import { named } from "../wording";
+import { refusedTypesIn } from "./refused-types";
 
 export const foreignDialect = defineRule({
   name: "foreign-dialect",
   severity: "error",
   docs: {
-    summary: "The statement treats a view as PostgreSQL would, and ClickHouse refuses it.",
+    summary: "The statement treats a view or names a type as PostgreSQL would, and ClickHouse refuses it.",
     why: `A PostgreSQL materialized view is a stored result that is refreshed on demand. A ClickHouse one runs on every
 insert, or on a schedule of its own, and has other statements.
 
@@ -23,7 +24,13 @@ insert, or on a schedule of its own, and has other statements.
 | \`WITH NO DATA\` | nothing: a view starts empty |
 | \`WITH DATA\` | a backfill with INSERT … SELECT |
 | \`WITH (options)\` | \`ENGINE\` and \`SETTINGS\` of the target |
-| \`CASCADE\` | a DROP for each view |`,
+| \`CASCADE\` | a DROP for each view |
+| \`serial\`, \`bigserial\` | \`Int32\`, \`Int64\`; each INSERT gives the value |
+| \`int2\`, \`int4\`, \`int8\` | \`Int16\`, \`Int32\`, \`Int64\` |
+| \`timestamptz\`, \`jsonb\`, \`uuid\` | \`DateTime64(6)\`, \`String\`, \`UUID\` |
+
+Types are checked in columns and in casts. A name that chmv knows from neither database is not reported, as it may be a
+newer server's.`,
     example: {
       setup: `CREATE TABLE notes (id UInt64, body String) ENGINE = MergeTree ORDER BY id;
 CREATE TABLE long_notes AS notes;
@@ -33,8 +40,9 @@ CREATE MATERIALIZED VIEW long_notes_mv TO long_notes AS SELECT id, body FROM not
     },
     ignoreWhen: "The file is for another database. Exclude it in `chmv.json`.",
   },
-  onlyFor: { step: hasProblems },
+  onlyFor: { step: (step) => hasProblems(step) || refusedTypesIn(step).length > 0 },
   *step(step) {
+    for (const { isForeign, finding } of refusedTypesIn(step)) if (isForeign) yield finding;
     for (const problem of step.statement.problems) {
       if (problem.cause === "syntax" || problem.cause === "limit") continue;
       const { remedy, fix } = CURES[problem.cause](problem, step);

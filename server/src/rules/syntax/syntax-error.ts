@@ -1,5 +1,6 @@
 import { defineRule } from "../rule";
 import { hasProblems } from "../subjects";
+import { refusedTypesIn } from "./refused-types";
 
 export const syntaxError = defineRule({
   name: "syntax-error",
@@ -7,7 +8,9 @@ export const syntaxError = defineRule({
   docs: {
     summary: "ClickHouse cannot parse the statement.",
     why: `The statement is refused, and a migration stops at it. chmv says nothing else about the statement, and treats
-what it would create or change as unknown. The statements around it are still checked.`,
+what it would create or change as unknown. The statements around it are still checked.
+
+Most type names have one letter case: \`string\` and \`uint64\` are refused. There only that type is unknown.`,
     example: {
       setup: `CREATE TABLE orders (id UInt64, shop String) ENGINE = MergeTree ORDER BY id;
 CREATE TABLE orders_by_shop (id UInt64, shop String) ENGINE = MergeTree ORDER BY shop;`,
@@ -17,9 +20,10 @@ CREATE TABLE orders_by_shop (id UInt64, shop String) ENGINE = MergeTree ORDER BY
     ignoreWhen: `A program rewrites the file before ClickHouse sees it, in a way that chmv does not know, or the syntax is
 newer than chmv. If the file is for another database, exclude it in \`chmv.json\`.`,
   },
-  onlyFor: { step: hasProblems },
-  *step({ statement }) {
-    for (const problem of statement.problems) {
+  onlyFor: { step: (step) => hasProblems(step) || refusedTypesIn(step).length > 0 },
+  *step(step) {
+    for (const { isForeign, finding } of refusedTypesIn(step)) if (!isForeign) yield finding;
+    for (const problem of step.statement.problems) {
       if (problem.cause === "syntax") yield { at: problem, message: problem.message, refused: "always" };
     }
   },

@@ -2,7 +2,7 @@ import { typeFamilyOf } from "../../dialect/type-names";
 import { slotAt } from "../../features/at/slot";
 import { tokensOf } from "../../features/at/tokens";
 import { textOf } from "../../generate/draft";
-import { counterpartOf } from "../../generate/postgres/column-types";
+import { counterpartOf } from "../../dialect/postgres-types";
 import { comment } from "../../generate/sql";
 import type { Step } from "../../replay/steps";
 import { code, listOf } from "../../rules/wording";

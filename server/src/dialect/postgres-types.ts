@@ -1,11 +1,28 @@
-import { typeFamilyOf } from "../../dialect/type-names";
-import { typeOf } from "./counterparts";
+import { typeFamilyOf } from "./type-names";
 
 /** ClickHouse's stand-in for a column type of PostgreSQL that it does not have. */
 interface Counterpart {
   readonly type: string;
   /** What does not carry over, as a sentence. */
   readonly loss?: string;
+}
+
+const TYPES: readonly (readonly [RegExp, string])[] = [
+  [/^(smallint|int2)$/, "Int16"],
+  [/^(int|integer|int4)$/, "Int32"],
+  [/^(bigint|int8)$/, "Int64"],
+  [/^(real|float4)$/, "Float32"],
+  [/^(float|float8|double precision)$/, "Float64"],
+  [/^(text|varchar|character varying|json|jsonb)$/, "String"],
+  [/^bool(ean)?$/, "Bool"],
+  [/^date$/, "Date32"],
+  [/^timestamp(tz)?$/, "DateTime64(6)"],
+  [/^uuid$/, "UUID"],
+];
+
+/** The type that holds the values of a PostgreSQL type, which is named in lower case. */
+export function typeOf(name: string): string | undefined {
+  return TYPES.find(([pattern]) => pattern.test(name))?.[1];
 }
 
 const NO_SEQUENCE = "ClickHouse does not number rows: each INSERT has to give the value.";
