@@ -5,6 +5,7 @@ import { LINE_STARTERS } from "./keywords";
 import { Lexer } from "./lexer";
 import { parseFullExpression } from "./operators";
 import { ParseFailure, Parser, type Grammar } from "./parser";
+import { withHabitNamed } from "./postgres-habits";
 import { parseFullQuery } from "./queries";
 import type { Expr, TypeNode } from "./query-tree";
 import { MAX_STATEMENT_TOKENS, readStatementTokens, type StatementTokens } from "./splitter";
@@ -163,5 +164,5 @@ function problemsOf({ parser, failure, holes }: Reading): readonly SyntaxProblem
   const { tokens } = parser;
   const mayBePlaceholder =
     holes.length > 0 || tokens.some((_, index) => index <= failure.tokenIndex && mayBeClause(tokens, index));
-  return mayBePlaceholder && failure.problem.cause !== "limit" ? [] : [failure.problem];
+  return mayBePlaceholder && failure.problem.cause !== "limit" ? [] : [withHabitNamed(failure, tokens)];
 }
