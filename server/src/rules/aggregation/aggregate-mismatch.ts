@@ -10,7 +10,7 @@ import { defineRule, type Finding, type Severity } from "../rule";
 import { code } from "../wording";
 import { storedOutputs } from "./combining";
 import { picksAnyRow, picksExtremeRow, type Fold } from "../folds";
-import { combiningFix } from "./target-edits";
+import { mismatchFixes } from "./mismatch-fixes";
 
 export const aggregateMismatch = defineRule({
   name: "aggregate-mismatch",
@@ -58,7 +58,7 @@ CREATE MATERIALIZED VIEW peaks_mv TO peaks AS SELECT queue, max(depth) AS peak F
             ? `Combine them with ${code(fold.by)}.`
             : "No simple function combines these. Keep a state in an AggregateFunction column.",
         related: definitionOf(table, column),
-        fixes: () => [combiningFix(feed, output, column, schema)],
+        fixes: () => mismatchFixes(feed, output, column, type.function, schema),
       };
     }
   },

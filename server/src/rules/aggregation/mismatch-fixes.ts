@@ -1,0 +1,50 @@
+import { bareType } from "../../dialect/types";
+import type { Schema } from "../../graph/analyze";
+import type { Feed } from "../../graph/model";
+import type { Output } from "../../resolve/model";
+import type { Column } from "../../schema/objects";
+import { nameOrString } from "../../syntax/nodes";
+import type { Fix } from "../rule";
+import { code } from "../wording";
+import { renameEdits, soleAggregateOf, type WrittenAggregate } from "./state-edits";
+import { combiningFix } from "./target-edits";
+
+/** Either side may be the wrong one. The column is taken to be, unless the names agree with its function. */
+export function mismatchFixes(
+  feed: Feed,
+  output: Output,
+  column: Column,
+  by: string,
+  schema: Schema,
+): (Fix | undefined)[] {
+  const retyping = combiningFix(feed, output, column, schema);
+  const call = soleAggregateOf(feed, output);
+  const edits = call && isSwappable(call, by) && renameEdits(feed.step.file, call, { ...call.aggregate, base: by }, "");
+  if (!edits) return [retyping];
+  const title = `Aggregate with ${code(by)}, as ${code(column.name)} does`;
+  const [argument] = call.node.args;
+  const isNamedFor = (base: string): boolean =>
+    [column.name, nameOrString(argument) ?? ""].some((name) => wordsOf(name).some((word) => WORDS[base]?.test(word)));
+  return isNamedFor(by) && !isNamedFor(call.aggregate.base)
+    ? [{ title, safety: "unsafe", edits }, retyping && { ...retyping, safety: "choice" }]
+    : [retyping, { title, safety: "choice", edits }];
+}
+
+/** The functions that take one value and give its like, with the words that name their results. */
+const WORDS: Readonly<Record<string, RegExp | undefined>> = {
+  min: /^(min|minimum|lowest|smallest|earliest|first)$/,
+  max: /^(max|maximum|highest|largest|latest|last|peak)$/,
+  sum: /^(sum|total)$/,
+  any: /^(any|first)$/,
+  anyLast: /^(last|latest)$/,
+};
+
+function isSwappable({ aggregate: { base, combinators }, args }: WrittenAggregate, by: string): boolean {
+  const isNumber = /^(integer|float|decimal)$/.test(args[0] ? bareType(args[0].type).kind : "");
+  const isPlain = combinators.every((each) => each === "If" || each === "SimpleState");
+  return base in WORDS && by in WORDS && isPlain && (by !== "sum" || isNumber);
+}
+
+function wordsOf(name: string): string[] {
+  return name.split(/[\W\d_]+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
+}
