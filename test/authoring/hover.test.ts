@@ -193,3 +193,15 @@ test("ClickHouse has each setting that is explained, and each function that has 
     expect([...SETTING_DOCS.keys(), ...functionNames()].filter((name) => !known.has(name))).toEqual([]);
   });
 });
+
+test("a Summing table with an empty key is not said to be summed", async () => {
+  const author = await Author.start({
+    "a.sql": `CREATE TABLE readings (level UInt32) ENGINE = MergeTree ORDER BY level;
+CREATE TABLE peaks (highest UInt32) ENGINE = SummingMergeTree ORDER BY tuple();
+CREATE MATERIALIZED VIEW peaks_mv TO peaks AS SELECT max(level) AS highest FROM readings;`,
+  });
+  const [table, column] = [await author.hover("a.sql", "TO pe¦aks"), await author.hover("a.sql", "(hig¦hest")];
+  expectAll(table, "neither a merge nor FINAL combines any rows", "max(highest) AS highest");
+  expectAll(column, "**Read it with** `max(highest)`");
+  expect(`${table}${column}`).not.toMatch(/summed|adds up|sum\(/);
+});

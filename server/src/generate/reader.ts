@@ -4,7 +4,7 @@ import { collapsesRows } from "../dialect/engines";
 import { printFunction } from "../dialect/type-printer";
 import { bareType } from "../dialect/types";
 import { code, named } from "../rules/wording";
-import { mergeEffectOf } from "../schema/merging";
+import { foldsNoRows, mergeEffectOf } from "../schema/merging";
 import type { Column, SchemaObject, Table } from "../schema/objects";
 import { storageOf } from "../schema/lookup";
 import { END } from "../replay/timeline";
@@ -13,6 +13,7 @@ import { type Scene, textOf } from "./draft";
 import { fullName } from "./names";
 import { Refusal } from "./refusal";
 import { aliased, indentedList } from "./sql";
+import { foldByFeeders } from "./unfolded";
 
 /** How a table's rows are brought to one for each key, whatever has been merged so far. */
 interface Reading {
@@ -39,7 +40,7 @@ export function selectGrouped(items: readonly string[], table: string, keys: rea
 }
 
 export function needsReader(table: Table): boolean {
-  return !table.columns.open && (collapsesRows(table.engine.family) || combinesColumns(table));
+  return !table.columns.open && ((collapsesRows(table.engine.family) && !foldsNoRows(table)) || combinesColumns(table));
 }
 
 export function combinesColumns({ engine: { family }, columns }: Table): boolean {
@@ -58,9 +59,13 @@ export function readingOf(object: SchemaObject, scene: Scene): Reading {
     const isCombined = column.type.kind === "state" || column.type.kind === "simple-aggregate";
     if (effect === "unknown" || /Map\.[^.]+$/.test(column.name))
       throw new Refusal(
-        `chmv cannot write what a merge does to ${code(column.name)}. Read ${named(object)} with FINAL.`,
+        `chmv cannot write what a merge does to ${code(column.name)}.${foldsNoRows(storage) ? "" : ` Read ${named(object)} with FINAL.`}`,
       );
-    if (effect === "key" || (effect === "kept" && !isCombined)) plainKeys.push(identifier(column.name));
+    const isUnfolded = foldsNoRows(storage) && !isCombined && effect !== "key";
+    const fed = isUnfolded ? foldByFeeders(storage, column, scene.schema) : undefined;
+    if (typeof fed === "object") measures.push(aliased(`${fed.by}(${identifier(column.name)})`, column.name));
+    else if (fed === "key" || effect === "key" || (effect === "kept" && !isCombined))
+      plainKeys.push(identifier(column.name));
     else if (effect !== "inside-key")
       measures.push(aliased(`${combinerOf(column, effect === "summed")}(${identifier(column.name)})`, column.name));
   }

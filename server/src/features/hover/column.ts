@@ -20,7 +20,7 @@ export function describeColumn(
   const storage = storageIn(owner, schemas);
   const stored = storage?.columns.byName.get(column.name);
   const effect = storage && stored && mergeEffectText(storage, stored);
-  const call = readingCallOf(stored && storage, stored ?? column);
+  const call = readingCallOf(stored && storage, stored ?? column, ownerOf(owner, schemas));
   return paragraphs(
     sqlBlock(declaration(column.name, column.type) + defaultOf(column)),
     `A column of ${code(owner.name.display)}.`,

@@ -1,5 +1,6 @@
 import type { Schema } from "../../graph/analyze";
 import { textAt } from "../../rules/edits";
+import { foldsNoRows } from "../../schema/merging";
 import type { Key, SchemaObject, Table } from "../../schema/objects";
 import { nameOrString } from "../../syntax/nodes";
 import { type Location, locate } from "../../text/span";
@@ -10,6 +11,8 @@ import type { Site } from "../sources";
 import { storageIn } from "./column";
 import { mergeEffectText, readingAdvice } from "./merging";
 import { describeView } from "./view";
+
+const FOLDS_NO_ROWS = "Its sorting key is empty, so neither a merge nor FINAL combines any rows.";
 
 /** What a live check saw of a view, by its `database.object`. */
 export type HealthOf = (name: string) => { readonly summary: string } | undefined;
@@ -36,7 +39,7 @@ export function describeObject(met: SchemaObject, site: Site, schemas: readonly 
     version && describeView(version.current ?? version.atBirth, owner),
     final && dependentsText(final, schemas),
     !version && columnsOf(object, storage),
-    object.kind === "table" && engineSummary(object.engine.name),
+    object.kind === "table" && (foldsNoRows(object) ? FOLDS_NO_ROWS : engineSummary(object.engine.name)),
     storage && !isViewWithTarget && readingAdvice(object, storage, owner),
   );
 }
