@@ -17,6 +17,8 @@ export function activate(context: ExtensionContext): void {
   const { extensionUri, subscriptions } = context;
   const log = window.createOutputChannel("chmv", { log: true });
   const current = (server = new Server(extensionUri, log));
+  // Shows the icon in the activity bar. Only SQL, chmv.json or one of chmv's commands activates the extension.
+  void commands.executeCommand("setContext", "chmv.isActive", true);
   subscriptions.push(
     log,
     new StatusItem(current),

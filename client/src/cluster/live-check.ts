@@ -9,6 +9,7 @@ import {
 } from "vscode";
 import type { LiveConnection, LiveStatus } from "../../../server/src/protocol/live";
 import type { Server } from "../server/server";
+import { notify } from "../status/notify";
 import type { Connections, SavedConnection } from "./connections";
 import { plain } from "./plain";
 import { askPassword, chooseConnection } from "./prompts";
@@ -108,8 +109,7 @@ export class LiveCheck {
   }
 
   private async announce(status: LiveStatus | undefined, saved: SavedConnection): Promise<void> {
-    if (!status)
-      return void window.showErrorMessage("chmv's language server is not running. See its log and chmv.enable.");
+    if (!status) return notify("error", "chmv's language server is not running. See its log and chmv.enable.");
     if (status.kind === "failed") {
       const action = status.isLoginRefused ? "Enter Password" : "Edit Connection";
       if (!(await window.showErrorMessage(plain(status.message), action))) return;
@@ -132,6 +132,6 @@ export class LiveCheck {
 /** The language server refuses too. */
 export function isAllowed(): boolean {
   if (!workspace.isTrusted)
-    void window.showErrorMessage("chmv connects to no server in Restricted Mode. Trust this workspace first.");
+    notify("error", "chmv connects to no server in Restricted Mode. Trust this workspace first.");
   return workspace.isTrusted;
 }

@@ -1,6 +1,7 @@
 import { ProgressLocation, window, workspace } from "vscode";
 import type { ReconcilableView, ReconcileTerms } from "../../../server/src/protocol/live";
 import type { Server } from "../server/server";
+import { notify } from "../status/notify";
 import type { LiveDocuments } from "./documents";
 import type { LiveCheck } from "./live-check";
 import { plain } from "./plain";
@@ -13,7 +14,7 @@ export async function reconcileView(server: Server, live: LiveCheck, documents: 
   const terms = view && (await askWindow(server, view));
   const plan = terms && (await server.request("chmv/live/planReconcile", terms));
   if (!terms || !plan) return;
-  if (plan.kind === "failed") return void window.showErrorMessage(plain(plan.text));
+  if (plan.kind === "failed") return notify("error", plain(plan.text));
 
   const maxRows = workspace.getConfiguration("chmv.live").get<number>("reconcileMaxRows");
   const detail = `${plain(plan.text)}\n\nIt reads at most ${maxRows?.toLocaleString("en-US")} rows, and changes nothing.`;
@@ -30,7 +31,7 @@ export async function reconcileView(server: Server, live: LiveCheck, documents: 
     const answer = await server.request("chmv/live/reconcile", { ...terms, maxRows, connection }, token);
     return token.isCancellationRequested ? undefined : answer;
   });
-  if (outcome?.kind === "failed") void window.showErrorMessage(plain(outcome.text));
+  if (outcome?.kind === "failed") notify("error", plain(outcome.text));
   else if (outcome) await window.showTextDocument(documents.uriFor(`Reconcile ${view.name}.txt`, outcome.text));
 }
 

@@ -1,5 +1,6 @@
 import { env, Uri, window, workspace } from "vscode";
 import type { ExportFormat } from "../../../server/src/protocol/graph-panel";
+import { notify } from "../status/notify";
 import type { Panel } from "./panel";
 
 const CHOICES: readonly { label: string; description: string; format: ExportFormat; extension?: string }[] = [
@@ -30,6 +31,6 @@ export async function exportGraph(panel: Panel): Promise<void> {
     await workspace.fs.writeFile(file, new TextEncoder().encode(text));
     window.setStatusBarMessage("The graph is saved.", 4000);
   } catch (error) {
-    void window.showErrorMessage(`The graph was not saved. ${error instanceof Error ? error.message : String(error)}`);
+    notify("error", `The graph was not saved. ${error instanceof Error ? error.message : String(error)}`);
   }
 }

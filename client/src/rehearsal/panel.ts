@@ -15,10 +15,12 @@ export class Panel implements Disposable {
     if (this.panel) this.panel.reveal(undefined, true);
     else {
       const options = { enableCommandUris: Object.values(ACTIONS), enableFindWidget: true, localResourceRoots: [] };
+      // "Beside" counts from the focused tab, which may be the walkthrough with the SQL beside it.
+      const column = columnOf(run.params.uri);
       this.panel = window.createWebviewPanel(
         "chmv.rehearsal",
         "Rehearsal",
-        { viewColumn: ViewColumn.Beside, preserveFocus: true },
+        { viewColumn: column ? column + 1 : ViewColumn.Beside, preserveFocus: true },
         options,
       );
       this.panel.onDidDispose(() => (this.panel = this.run = undefined));
@@ -40,8 +42,9 @@ export class Panel implements Disposable {
 
   async revealView(index: number): Promise<void> {
     const view = this.run?.views[index];
-    if (view)
-      await window.showTextDocument(Uri.parse(view.uri), { selection: rangeOf(view), viewColumn: ViewColumn.One });
+    if (!view) return;
+    const viewColumn = columnOf(view.uri) ?? ViewColumn.One;
+    await window.showTextDocument(Uri.parse(view.uri), { selection: rangeOf(view), viewColumn });
   }
 
   dispose(): void {
@@ -53,4 +56,9 @@ export class Panel implements Disposable {
     this.panel.title = `Rehearsal: ${this.run.views[0]!.name}`;
     this.panel.webview.html = renderPage(this.run, this.isOutdated, randomUUID());
   }
+}
+
+function columnOf(uri: string): ViewColumn | undefined {
+  const editors = [window.activeTextEditor, ...window.visibleTextEditors];
+  return editors.find((editor) => editor?.document.uri.toString() === uri)?.viewColumn;
 }

@@ -2,6 +2,7 @@ import { commands, Disposable, ProgressLocation, Uri, window, workspace } from "
 import { type RehearseParams, type RehearseResult, SHOW_REHEARSAL } from "../../../server/src/protocol/rehearsal";
 import { sqlInSight } from "../server/documents";
 import type { Server } from "../server/server";
+import { notify } from "../status/notify";
 import { Findings } from "./findings";
 import { ACTIONS } from "./page";
 import { Panel } from "./panel";
@@ -24,7 +25,7 @@ export function rehearsals(server: Server): Disposable {
       findings.show(result.views);
     } else if (result?.kind === "no-engine") {
       if (await offerEngine(result.message)) await run({ ...params, mayInstall: true });
-    } else if (result) void window.showErrorMessage(result.message);
+    } else if (result) notify("error", result.message);
   };
   const again = async (
     change: (last: RehearseParams) => Partial<RehearseParams> | PromiseLike<Partial<RehearseParams> | undefined>,

@@ -2,13 +2,16 @@ import { type CancellationToken, EventEmitter, type LogOutputChannel, Uri, works
 import {
   ExecuteCommandRequest,
   LanguageClient,
+  MessageType,
   RevealOutputChannelOn,
+  ShowMessageNotification,
   State,
   TransportKind,
 } from "vscode-languageclient/node";
 import type { InitializationOptions, Notifications, Requests } from "../../../server/src/protocol/messages";
 import { followLenses } from "../navigation/places";
 import { linkToRulePage } from "../rules/explain";
+import { notify } from "../status/notify";
 import { SERVED_DOCUMENTS } from "./documents";
 import { hidingPasswords } from "./hide-passwords";
 
@@ -108,6 +111,9 @@ export class Server {
       const isUp = newState === State.Starting || newState === State.Running;
       this.setState(isUp ? { kind: "starting" } : { kind: "failed", message: "The server has stopped." });
     });
+    client.onNotification(ShowMessageNotification.type, ({ type, message }) =>
+      notify(type === MessageType.Error ? "error" : type === MessageType.Warning ? "warning" : "info", message),
+    );
     listen(client, "chmv/analyzed", (status) => this.setState(status.kind === "done" ? { kind: "ready" } : status));
     listen(client, "chmv/rehearsing", (progress) => this.rehearsed.fire(progress));
     return client;
