@@ -179,10 +179,22 @@ test("a refresh is overdue once the clock has passed it by far", async () => {
 test("a view that never runs though its source gets inserts is reported", async () => {
   const run = await server.database("idle", PIPELINE);
   await nextSecond();
+  await nextSecond();
   await run(`DETACH TABLE daily_mv;\n${INSERT}ATTACH TABLE daily_mv;\n${FLUSH}`);
   expect((await live(server.url, ["--database", "idle"], { files })).findings).toEqual([
     expect.stringMatching(/^schema.sql:3 warning\[view-not-running\]/),
   ]);
+});
+
+test("a view that is created just after an insert has missed nothing", async () => {
+  await server.database("young", SOURCE + TARGET + INSERT + VIEW + FLUSH);
+  expect((await live(server.url, ["--database", "young"], { files })).findings).toEqual([]);
+
+  // This server's `default` database does not record when an object was created.
+  await server.run(SOURCE + TARGET + INSERT + VIEW + FLUSH);
+  const { findings } = await live(server.url, ["--database", "default"], { files });
+  await server.run("DROP VIEW daily_mv;\nDROP TABLE daily;\nDROP TABLE events;");
+  expect(findings).toEqual([]);
 });
 
 test("a stream of tiny inserts is reported on its table", async () => {

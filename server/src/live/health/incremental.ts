@@ -9,6 +9,8 @@ import { quantity, timeText, windowText } from "../wording";
 import { faultOfWiring } from "./wiring";
 
 const TINY = { leastRuns: 100, mostRows: 10 };
+/** A definition's time is its file's, in whole seconds, and a file system's clock can trail that of the logs. */
+const CLOCK_SLACK = 1;
 
 export function faultOfView(model: ViewModel, cluster: Cluster): ViewFault | undefined {
   const failures = cluster.log?.failures.get(model.view.name.key);
@@ -73,7 +75,10 @@ function notRunning({ view, source }: ViewModel, cluster: Cluster): ViewFault | 
     .map((writer) => log.runs.get(writer.view.name.key)?.lastWrite ?? 0);
   const isSpoiled = log.failures.size > 0 && direct.length === 0;
   const last = Math.max(0, ...direct.map((each) => each.last), ...cascaded);
-  if (isSpoiled || last <= Math.max(modifiedAt(view, cluster), modifiedAt(table, cluster))) return undefined;
+  // A database that keeps its definitions in memory gives them no time, so the view may be younger than any insert.
+  const created = modifiedAt(view, cluster);
+  if (isSpoiled || created === 0 || last <= Math.max(created, modifiedAt(table, cluster)) + CLOCK_SLACK)
+    return undefined;
   return {
     kind: viewNotRunning,
     object: view,
