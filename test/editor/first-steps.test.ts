@@ -15,7 +15,10 @@ describe("a newcomer's first steps", { timeout: 240_000 }, () => {
     const { page } = workbench;
     const icon = page.locator('.activitybar a[aria-label^="chmv"]');
     await workbench.runCommand("Welcome: Open Walkthrough...");
-    await workbench.pick("chmv");
+    // By keyboard, as the row's own tooltip covers it.
+    await page.getByPlaceholder("Select a walkthrough").fill("chmv");
+    await page.locator(".quick-input-list .focused", { hasText: "Get Started with chmv" }).waitFor();
+    await page.keyboard.press("Enter");
     const example = page.locator(".getting-started-step .monaco-button").first();
     await example.waitFor();
     expect(await icon.count()).toBe(0);
@@ -26,11 +29,15 @@ describe("a newcomer's first steps", { timeout: 240_000 }, () => {
     await page.locator(".getting-started-step", { hasText: "Rehearse it" }).click();
     await page.getByText("Rehearse the Open File").click();
     await page.locator(".tab.active", { hasText: "Rehearsal:" }).waitFor();
-    await workbench.webview().locator("section").first().waitFor();
-    if (process.env.CHMV_SCREENSHOT) await page.screenshot({ path: process.env.CHMV_SCREENSHOT });
     expect(await page.locator(".editor-instance .view-line", { hasText: "MATERIALIZED" }).first().isVisible()).toBe(
       true,
     );
+  });
+
+  test("without SQL, Show Graph still opens the side bar and says why it is empty", async () => {
+    const workbench = await editor.open({ "notes.txt": "No SQL here.\n" });
+    await workbench.runCommand("chmv: Show Graph");
+    await workbench.page.getByText("It found none here.").waitFor();
   });
 
   test("a long refusal is shown whole", async () => {

@@ -7,9 +7,9 @@ SELECT day, sum(cents) AS cents FROM sales WHERE day >= today() - 7 GROUP BY day
 
 function erasures(incremental: string): string[] {
   return diagnosticsOf({
-    "tables.sql": `CREATE TABLE sales (day Date, cents UInt64) ENGINE = MergeTree ORDER BY day;
-CREATE TABLE totals (day Date, cents UInt64) ENGINE = SummingMergeTree ORDER BY day;`,
-    "plain.sql": view(incremental, ""),
+    "schema.sql": `CREATE TABLE sales (day Date, cents UInt64) ENGINE = MergeTree ORDER BY day;
+CREATE TABLE totals (day Date, cents UInt64) ENGINE = SummingMergeTree ORDER BY day;
+${view(incremental, "")}`,
     "refreshed.sql": view("daily_sales", "REFRESH EVERY 1 HOUR"),
   })
     .filter(({ rule }) => rule === "refresh-overwrites-target")
