@@ -36,6 +36,7 @@ describe("a newcomer's first steps", { timeout: 240_000 }, () => {
 
   test("without SQL, Show Graph still opens the side bar and says why it is empty", async () => {
     const workbench = await editor.open({ "notes.txt": "No SQL here.\n" });
+    await workbench.openFile("notes.txt");
     await workbench.runCommand("chmv: Show Graph");
     await workbench.page.getByText("It found none here.").waitFor();
   });
