@@ -69,7 +69,7 @@ function create(statement: CreateTable | CreateView | CreateDictionary, step: St
     step.touches.push({ kind: "kept", reference, object: holder });
     return;
   }
-  const after = defineObject(statement, step, timeline.lookupAt(END));
+  const after = defineObject(statement, step, timeline.lookupAt(END), reference);
   timeline.record({ step, key: after.name.key, cause: "create", before, after, span: statement.name });
 }
 

@@ -2,7 +2,7 @@ import { resolveCached } from "../resolve/cache";
 import type { Resolution } from "../resolve/model";
 import { resolve } from "../resolve/resolve";
 import type { Lookup } from "../schema/lookup";
-import { referenceOf, referenceTo, type Reference } from "../schema/names";
+import { referenceOf, referenceTo, type QualifiedName, type Reference } from "../schema/names";
 import {
   UNKNOWN_COLUMNS,
   type Columns,
@@ -25,12 +25,17 @@ type Create = CreateTable | CreateView | CreateDictionary;
 type Common = Omit<OpaqueObject, "kind" | "columns">;
 
 /** The object that a CREATE makes, in the schema that `lookup` shows. */
-export function defineObject(statement: Create, step: Step, lookup: Lookup): SchemaObject {
+export function defineObject(
+  statement: Create,
+  step: Step,
+  lookup: Lookup,
+  name: QualifiedName = referenceTo(statement.name, step.database),
+): SchemaObject {
   // A half-typed view keeps its tree for the editor; nothing can be said of a half-typed table.
   if (step.statement.broken && statement.kind !== "create-view") return opaqueObject(statement.name, step);
-  if (statement.kind === "create-table") return defineTable(statement, step, lookup);
-  if (statement.kind === "create-view") return defineView(statement, step, lookup);
-  return reuseFrom(step.memory, [step.database], () => defineDictionary(statement, step));
+  if (statement.kind === "create-table") return defineTable(statement, name, step, lookup);
+  if (statement.kind === "create-view") return defineView(statement, name, step, lookup);
+  return reuseFrom(step.memory, [step.database], () => defineDictionary(statement, name, step));
 }
 
 export function resolveInStep(query: Query, step: Step, lookup: Lookup): Resolution {
@@ -59,11 +64,11 @@ export function originOf({ file, statement, database }: Origin): Origin {
   return { file, statement, database };
 }
 
-function commonOf(statement: Create, step: Step): Common {
+function commonOf(statement: Create, name: QualifiedName, step: Step): Common {
   const hasHiddenClause =
     step.statement.holes.some((hole) => hole.start >= statement.name.end) || statement.name.name.templated;
   return {
-    name: referenceTo(statement.name, step.database),
+    name,
     origin: originOf(step),
     definition: locate(step.file.path, statement.name),
     cluster: statement.cluster ?? (hasHiddenClause || step.group.role === "model" ? "unknown" : "none"),
@@ -71,12 +76,12 @@ function commonOf(statement: Create, step: Step): Common {
   };
 }
 
-function defineTable(statement: CreateTable, step: Step, lookup: Lookup): Table {
+function defineTable(statement: CreateTable, name: QualifiedName, step: Step, lookup: Lookup): Table {
   const { columnList, storage, query } = statement;
   const like = statement.like && lookup.object(referenceTo(statement.like, step.database));
   const resolution = query && !columnList ? resolveInStep(query, step, lookup) : undefined;
   const declared = reuseFrom(step.memory, [step.database, like, resolution], (): Table => {
-    const common = commonOf(statement, step);
+    const common = commonOf(statement, name, step);
     const { origin, definition } = common;
     const template = like?.kind === "materialized-view" ? like.inner : like?.kind === "table" ? like : undefined;
     const isHidden = !storage?.engine && (statement.tableFunction || (statement.like && !template));
@@ -103,11 +108,11 @@ function tableOf(common: Common, storage: TableStorage, columns: Columns): Table
   };
 }
 
-function defineView(statement: CreateView, step: Step, lookup: Lookup): SchemaObject {
+function defineView(statement: CreateView, name: QualifiedName, step: Step, lookup: Lookup): SchemaObject {
   const { query, columnList, refresh } = statement;
   const resolution = resolveInStep(query, step, lookup);
   return reuseFrom(step.memory, [step.database, resolution], (): SchemaObject => {
-    const common = commonOf(statement, step);
+    const common = commonOf(statement, name, step);
     const { origin, definition } = common;
     const columns = columnsOfView(statement, resolution, origin);
     if (statement.flavor === "window") return { kind: "opaque", ...common, columns: UNKNOWN_COLUMNS };
@@ -115,7 +120,7 @@ function defineView(statement: CreateView, step: Step, lookup: Lookup): SchemaOb
     const to = statement.to && referenceTo(statement.to, step.database);
     const storage = to ? undefined : defineStorage(statement.storage, columnList, undefined, origin, definition);
     const inner = storage && tableOf(common, storage, columns);
-    const { name, cluster, comment } = common;
+    const { cluster, comment } = common;
     // prettier-ignore
     return {
       kind: "materialized-view", name, origin, definition, cluster, comment, queryOrigin: origin, refreshOrigin: origin,
@@ -133,8 +138,8 @@ function columnsOfView({ columnList, to, flavor }: CreateView, { query }: Resolu
   return writesTo ? { byName: declared.byName, open: true } : declared;
 }
 
-function defineDictionary(statement: CreateDictionary, step: Step): SchemaObject {
-  const common = commonOf(statement, step);
+function defineDictionary(statement: CreateDictionary, name: QualifiedName, step: Step): SchemaObject {
+  const common = commonOf(statement, name, step);
   const columns = statement.columns.flatMap((definition) => defineColumn(definition, common.origin));
   return {
     kind: "dictionary",

@@ -2,6 +2,7 @@ import { sameItems } from "../project/collections";
 import type { SourceFile } from "../project/plan";
 import type { ResolutionCache } from "../resolve/cache";
 import type { Statement } from "../syntax/statement-tree";
+import { trimmed } from "../text/lists";
 
 /** What one node of the tree has made in earlier replays, newest first. */
 interface Shelf {
@@ -26,7 +27,7 @@ const memories = new WeakMap<SourceFile, readonly Memory[]>();
 export function memoriesOf(file: SourceFile): readonly Memory[] {
   let known = memories.get(file);
   if (!known) {
-    known = file.script.statements.map((statement) => ({ statement, made: undefined, resolved: undefined }));
+    known = trimmed(file.script.statements.map((statement) => ({ statement, made: undefined, resolved: undefined })));
     memories.set(file, known);
   }
   return known;

@@ -1,6 +1,6 @@
 import { printAggregateName } from "../dialect/aggregate-names";
 import { parseAggregateName, type AggregateName } from "../dialect/aggregates";
-import { lookupFunction, NAMES_AN_OBJECT } from "../dialect/functions";
+import { lookupFunction, MEMBERSHIP, NAMES_AN_OBJECT } from "../dialect/functions";
 import { inferCall } from "../dialect/infer";
 import { memoize } from "../dialect/memoize";
 import { UNKNOWN, type DataType, type LambdaOperand, type Operand } from "../dialect/types";
@@ -16,8 +16,6 @@ import type { Scope } from "./scope";
 import { leaf } from "./values";
 
 type Resolve = (scope: Scope, expr: Expr) => Value;
-
-const MEMBERSHIP = /^(global)?(not)?(null)?in$/i;
 
 const MAX_INLINED_DEPTH = 16;
 const NO_MODIFIERS: CallModifiers = { distinct: undefined, filter: undefined, nulls: undefined, window: undefined };

@@ -36,7 +36,7 @@ export function parseCreate(p: Parser): StatementBody | undefined {
     p.report(ifNotExists, "OR REPLACE and IF NOT EXISTS cannot be combined.");
   }
   const name = p.subjectName(`the ${object.toLowerCase()}'s name`);
-  const head = p.spanFrom(verb.start);
+  const head = { start: verb.start, end: p.endFrom(verb.start) };
   if (p.accept("UUID") || (verb.key === "ATTACH" && p.accept("FROM"))) p.string();
   const header = { head, name, ifNotExists, temporary, cluster: parseOnCluster(p) };
   if (verb.key === "ATTACH" && (p.atEnd || p.accept("AS", "REPLICATED") || p.accept("AS", "NOT", "REPLICATED"))) {

@@ -99,7 +99,7 @@ export class Parser {
 
   acceptSpan(first: string, second?: string, third?: string): Span | undefined {
     const { start } = this.token;
-    return this.accept(first, second, third) ? this.spanFrom(start) : undefined;
+    return this.accept(first, second, third) ? { start, end: this.endFrom(start) } : undefined;
   }
 
   acceptAny(keys: ReadonlySet<string>): string | undefined {

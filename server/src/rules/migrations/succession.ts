@@ -17,14 +17,14 @@ export function incrementalVersionOf(step: Step, schema: Schema): ViewVersion | 
   return version?.atBirth.isSound && version.atBirth.isIncremental ? version : undefined;
 }
 
-/** Every definition that ever had a source of this name, in order. */
+/** Every definition that had a source of this name and has ended, in order. */
 function versionsReading(name: string | undefined, schema: Schema): readonly ViewVersion[] {
   let index = versionsBySchema.get(schema);
   if (!index) {
     versionsBySchema.set(schema, (index = new Map<string, ViewVersion[]>()));
     for (const version of schema.versions) {
       const { source, isSound } = version.atBirth;
-      if (source && isSound) append(index, source.reference.object, version);
+      if (source && isSound && version.end) append(index, source.reference.object, version);
     }
   }
   return index.get(name ?? "") ?? [];

@@ -1,5 +1,6 @@
 import { counterpartOf } from "../../dialect/postgres-types";
 import { FAMILIES, typeFamilyOf } from "../../dialect/type-names";
+import { isFullyKnown } from "../../dialect/type-traits";
 import type { Step } from "../../replay/steps";
 import type { TypeNode } from "../../syntax/query-tree";
 import type { ColumnDefinition } from "../../syntax/statement-tree";
@@ -21,7 +22,7 @@ const MAY_CAST = /::|cast\s*\(/i;
 /** The types in a statement's columns and casts that are known to be refused. Any other name may be a newer server's. */
 export const refusedTypesIn = rememberLast((step: Step): readonly RefusedType[] => {
   const { statement } = step;
-  if (statement.broken) return NONE;
+  if (statement.broken || makesPlainTable(step)) return NONE;
   const found: RefusedType[] = [];
   if (statement.kind === "alter") {
     for (const action of statement.actions) {
@@ -37,6 +38,14 @@ export const refusedTypesIn = rememberLast((step: Step): readonly RefusedType[] 
   }
   return found;
 });
+
+/** Every type is known and no expression can hold a cast, which spares a walk over the tree. */
+function makesPlainTable({ statement, changes }: Step): boolean {
+  const table = statement.kind === "create-table" && !statement.query ? changes[0]?.after : undefined;
+  if (!table || table.columns.open) return false;
+  for (const column of table.columns.byName.values()) if (column.default || !isFullyKnown(column.type)) return false;
+  return true;
+}
 
 function checkColumn({ type, default: given }: ColumnDefinition, step: Step, found: RefusedType[]): void {
   if (type) checkType(type, step, found);

@@ -70,7 +70,7 @@ function loopClosedBy(last: ViewModel, schema: Schema): ViewModel[] | undefined 
 }
 
 function isOlder(model: ViewModel, than: ViewModel, schema: Schema): boolean {
-  return model.step.index < than.step.index || !schema.owns(model.view);
+  return model.step.index < than.step.index || (schema.plan.neighbours.length > 0 && !schema.owns(model.view));
 }
 
 function isCertainHop(from: ViewModel, to: ViewModel): boolean {
