@@ -1,7 +1,7 @@
 import { parseAggregateName, stateFunctionName, type AggregateName, type Combinator } from "./aggregate-names";
 import { stateOf } from "./aggregate-types";
 import { elementOf } from "./signatures/signature";
-import { Trie } from "./memoize";
+import { Trie } from "./trie";
 import { areEquivalent, isFullyKnown, pairwise, withoutLowCardinality } from "./type-traits";
 import { isNullable, type DataType, type StateType } from "./types";
 

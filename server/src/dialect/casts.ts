@@ -1,7 +1,7 @@
 import { statesCompatible } from "./aggregates";
 import { failsAlways, failsForSome, FINE, lossy, REFUSED, UNDECIDED, worstOf, type CastVerdict } from "./cast-verdicts";
-import { Trie } from "./memoize";
 import { impossibleCast, scalarCastVerdict } from "./scalar-casts";
+import { Trie } from "./trie";
 import { arrayOf, tupleOf, type TypeOfKind } from "./type-builders";
 import { areEquivalent, isOpenType, isText, storageType } from "./type-traits";
 import { bareType, isNullable, type DataType } from "./types";

@@ -3,7 +3,7 @@ import { aggregateType } from "./aggregate-types";
 import { constantnessOf, foldedValue, mayFold } from "./constants";
 import { lookupFunction } from "./functions";
 import { printConstant } from "./literals";
-import { type Branch, isShort, memoize, Trie } from "./memoize";
+import { memoize } from "./memoize";
 import { arithmetic } from "./signatures/arithmetic";
 import { arrays } from "./signatures/arrays";
 import { castType, conversions } from "./signatures/conversions";
@@ -16,6 +16,7 @@ import { states } from "./signatures/states";
 import { strings } from "./signatures/strings";
 import { tuplesAndMaps } from "./signatures/tuples-and-maps";
 import { windows } from "./signatures/windows";
+import { type Branch, isShort, Trie } from "./trie";
 import { isOversized } from "./type-traits";
 import { UNKNOWN, type DataType, type LambdaOperand, type Operand } from "./types";
 

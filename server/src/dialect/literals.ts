@@ -1,5 +1,6 @@
 import type { Literal } from "../syntax/query-tree";
-import { isShort, memoize } from "./memoize";
+import { memoize } from "./memoize";
+import { isShort } from "./trie";
 import { BOOL, FLOAT64, integer, NULL_TYPE, SMALL_UINT64_LITERAL, STRING, UINT64 } from "./type-builders";
 import { UNKNOWN, type Constant, type DataType, type Operand } from "./types";
 

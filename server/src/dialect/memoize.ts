@@ -1,5 +1,5 @@
 /** A language server sees every half-typed name, so a cache must not grow for ever. */
-const MOST_ENTRIES = 10_000;
+export const MOST_ENTRIES = 10_000;
 
 export function memoize<T>(compute: (key: string) => T): (key: string) => T {
   const cache = new Map<string, T>();
@@ -11,47 +11,4 @@ export function memoize<T>(compute: (key: string) => T): (key: string) => T {
     cache.set(key, value);
     return value;
   };
-}
-
-/** V8 copies a string this short out of the text that it is cut from. A longer one would keep an old file alive. */
-const LONGEST_KEPT_TEXT = 12;
-
-/** A place in a `Trie`, at the end of a sequence of keys. */
-export class Branch<T> {
-  value: T | undefined;
-  private children: Map<unknown, Branch<T>> | undefined;
-
-  constructor(private readonly growth: { count: number }) {}
-
-  /** Keys are compared as a Map compares them: objects by identity. */
-  at(key: unknown): Branch<T> {
-    this.children ??= new Map();
-    let child = this.children.get(key);
-    if (!child) {
-      this.children.set(key, (child = new Branch(this.growth)));
-      this.growth.count++;
-    }
-    return child;
-  }
-}
-
-/**
- * Remembers results by a sequence of keys. Schemas repeat a few types and calls all the time, and since a remembered
- * type is one object, it is a quick key for whatever is worked out from it.
- */
-export class Trie<T> {
-  private readonly growth = { count: 0 };
-  private root = new Branch<T>(this.growth);
-
-  at(key: unknown): Branch<T> {
-    if (this.growth.count >= MOST_ENTRIES) {
-      this.growth.count = 0;
-      this.root = new Branch(this.growth);
-    }
-    return this.root.at(key);
-  }
-}
-
-export function isShort(text: string): boolean {
-  return text.length <= LONGEST_KEPT_TEXT;
 }

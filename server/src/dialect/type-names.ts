@@ -3,7 +3,8 @@ import type { Expr, TypeField, TypeNode } from "../syntax/query-tree";
 import { parseAggregateName, stateFunctionName } from "./aggregate-names";
 import drawn from "./drawn.json";
 import { literalOperand, printLiteral, quote } from "./literals";
-import { type Branch, isShort, memoize, Trie } from "./memoize";
+import { memoize } from "./memoize";
+import { type Branch, isShort, Trie } from "./trie";
 import {
   arrayOf,
   BOOL,

@@ -1,9 +1,9 @@
 import type { Schema } from "../graph/analyze";
 import type { ViewModel } from "../graph/model";
-import { append } from "../project/collections";
 import { END } from "../replay/timeline";
 import { isSameObject, type SchemaObject } from "../schema/objects";
 import type { Statement } from "../syntax/statement-tree";
+import { append } from "../text/collections";
 
 /** What leans on an object after the last migration, in any schema. */
 interface Dependents {

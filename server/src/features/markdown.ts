@@ -1,7 +1,7 @@
 import { printType } from "../dialect/type-names";
 import type { DataType } from "../dialect/types";
-import { listOf } from "../rules/wording";
 import type { SchemaObject } from "../schema/objects";
+import { listOf } from "../text/wording";
 
 const MOST_ROWS = 60;
 const MOST_NAMES = 8;

@@ -1,13 +1,14 @@
+import { isNullable } from "../dialect/types";
 import type { Schema } from "../graph/analyze";
 import type { ViewModel } from "../graph/model";
 import { eventsOf, keepsRows, loadsHistory } from "../graph/row-events";
 import { conjunctsOf, findInLineage, leftmostPath, tableColumnsOf } from "../resolve/walk";
-import { isNullable } from "../dialect/types";
 import { type Bound, boundsOf, filtersOf } from "../rules/cutoffs";
 import { onCluster, removeClause } from "../rules/statements";
-import { code, named } from "../rules/wording";
+import { named } from "../schema/names";
 import type { Table } from "../schema/objects";
 import type { TextEdit } from "../text/edits";
+import { code } from "../text/wording";
 import { chooseCutoff, type CutoffOptions } from "./cutoff";
 import { type Draft, draftOfView, textOf } from "./draft";
 import { type History, insertFrom, partitionFilter, splitHistory } from "./history";

@@ -5,9 +5,10 @@ import type { Schema } from "../graph/analyze";
 import type { Value } from "../resolve/model";
 import { underlying } from "../resolve/walk";
 import { roundingOf } from "../rules/rounding";
-import { code, named } from "../rules/wording";
 import { mergeEffectOf } from "../schema/merging";
+import { named } from "../schema/names";
 import type { Column, Table } from "../schema/objects";
+import { code } from "../text/wording";
 import { Refusal } from "./refusal";
 
 /** The point that parts the rows of a backfill from those of its view. */

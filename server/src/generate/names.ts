@@ -3,9 +3,9 @@ import { END } from "../replay/timeline";
 import type { Value } from "../resolve/model";
 import { findValue } from "../resolve/walk";
 import { onCluster, writtenName } from "../rules/statements";
-import { code } from "../rules/wording";
 import { referenceOf } from "../schema/names";
 import type { SchemaObject } from "../schema/objects";
+import { code } from "../text/wording";
 import type { Scene } from "./draft";
 import { Refusal } from "./refusal";
 

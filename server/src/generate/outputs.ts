@@ -1,9 +1,9 @@
 import { functionNameInColumn } from "../dialect/functions";
 import { identifier } from "../dialect/identifiers";
 import type { Output } from "../resolve/model";
-import { code } from "../rules/wording";
 import { visit } from "../syntax/nodes";
 import type { TextEdit } from "../text/edits";
+import { code } from "../text/wording";
 import type { Draft } from "./draft";
 import { freeName, nameForValue, plainName } from "./names";
 import { Refusal } from "./refusal";

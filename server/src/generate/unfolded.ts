@@ -1,7 +1,8 @@
 import type { Schema } from "../graph/analyze";
 import { foldOf, groupingSelectOf } from "../rules/folds";
-import { code, named } from "../rules/wording";
+import { named } from "../schema/names";
 import type { Column, Table } from "../schema/objects";
+import { code } from "../text/wording";
 import { Refusal } from "./refusal";
 
 /**

@@ -1,9 +1,9 @@
-import { append } from "../project/collections";
 import type { Step, Touch } from "../replay/steps";
 import { END } from "../replay/timeline";
 import type { Reference } from "../schema/names";
 import { isSameObject, type SchemaObject, type Table } from "../schema/objects";
 import type { Statement } from "../syntax/statement-tree";
+import { append } from "../text/collections";
 import { flatMap, NONE } from "../text/lists";
 import type { QueryModel, SchemaModel, ViewModel, ViewVersion } from "./model";
 

@@ -1,11 +1,11 @@
-import { append } from "../project/collections";
-import type { Schema } from "./analyze";
-import type { ViewModel } from "./model";
 import type { Step, Touch } from "../replay/steps";
 import { storageOf } from "../schema/lookup";
 import { isSameObject, type SchemaObject, type Table } from "../schema/objects";
 import type { Statement } from "../syntax/statement-tree";
+import { append } from "../text/collections";
 import { NONE } from "../text/lists";
+import type { Schema } from "./analyze";
+import type { ViewModel } from "./model";
 
 /** Something that a statement does to the rows of one table. */
 export interface RowEvent {

@@ -13,7 +13,7 @@ export class Bundle {
   constructor(private readonly file: string) {
     this.bytecodePath = `${file}.${process.version}-${process.platform}-${process.arch}.bytecode`;
     const source = `(function (module, require, __filename, __dirname) {${fs.readFileSync(file, "utf8")}\n})`;
-    this.script = new Script(source, { filename: file, cachedData: this.savedBytecode() });
+    this.script = new Script(source, { filename: path.basename(file), cachedData: this.savedBytecode() });
   }
 
   run(require: (id: string) => unknown): void {

@@ -1,7 +1,7 @@
 import type { Schema } from "../graph/analyze";
-import { groupBy } from "../project/collections";
 import type { QualifiedName } from "../schema/names";
 import type { SchemaObject } from "../schema/objects";
+import { groupBy } from "../text/collections";
 import type { Cluster } from "./cluster";
 import { keyOfId, type ObjectId } from "./names";
 

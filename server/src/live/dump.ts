@@ -1,5 +1,5 @@
 import { identifier } from "../dialect/identifiers";
-import { groupBy } from "../project/collections";
+import { groupBy } from "../text/collections";
 import type { Cluster } from "./cluster";
 import { fileNameOf } from "./names";
 

@@ -1,11 +1,11 @@
 import { analyzeSchemas, type Schema } from "../graph/analyze";
 import type { ViewModel } from "../graph/model";
-import { partition } from "../project/collections";
 import type { FileGroup, SchemaPlan, SourceFile } from "../project/plan";
 import { SERVER_SCHEME } from "../protocol/live";
 import { END } from "../replay/timeline";
 import type { SchemaObject } from "../schema/objects";
 import { parseScript } from "../syntax/parse";
+import { partition } from "../text/collections";
 import { Expansion } from "../text/expansion";
 import type { ServerFacts, StoredObject } from "./cluster";
 import { fileNameOf, keyOfId } from "./names";

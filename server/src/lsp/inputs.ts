@@ -1,11 +1,11 @@
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { loadFiles } from "../host/load";
 import type { Cluster } from "../live/cluster";
-import { sameItems } from "../project/collections";
 import { isSqlFile } from "../project/paths";
 import { CLICKHOUSE_LANGUAGES, SQL_LANGUAGES } from "../protocol/languages";
 import type { FixFaultListener } from "../service/fix-faults";
 import { Workspace } from "../service/workspace";
+import { sameItems } from "../text/collections";
 import { type DiskEvent, DiskScan } from "./disk";
 import { type Documents, isUntitled } from "./documents";
 

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../lint/diagnostic";
-import { sameItems } from "../project/collections";
 import type { Snapshot } from "../service/snapshot";
+import { sameItems } from "../text/collections";
 
 /** The findings of the files around an edit in a large schema, ahead of the whole analysis. */
 interface Preview {

@@ -1,6 +1,6 @@
 import { CreateFile, Position, type TextDocumentEdit, TextEdit, type WorkspaceEdit } from "vscode-languageserver/node";
-import { groupBy } from "../project/collections";
 import type { Action, Snapshot } from "../service/snapshot";
+import { groupBy } from "../text/collections";
 import type { Context } from "./context";
 import { toRange } from "./convert";
 

@@ -1,4 +1,4 @@
-import { groupBy, partition } from "./collections";
+import { groupBy, partition } from "../text/collections";
 import { freshStarts, isTeardown, type Loner, rivalsByObject, separateCopies } from "./copies";
 import type { Place } from "./homes";
 import type { Draft, DraftGroup, Member } from "./member";

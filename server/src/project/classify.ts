@@ -1,4 +1,4 @@
-import { append, partition } from "./collections";
+import { append, partition } from "../text/collections";
 import { placeByPath } from "./homes";
 import type { Member } from "./member";
 import { mayBeSame, type ObjectId } from "./objects";

@@ -1,4 +1,4 @@
-import { append, groupBy, partition } from "./collections";
+import { append, groupBy, partition } from "../text/collections";
 import type { Place } from "./homes";
 import type { Member } from "./member";
 import { stemOf } from "./paths";

@@ -1,5 +1,5 @@
+import { groupBy } from "../text/collections";
 import { isHistory } from "./arrange";
-import { groupBy } from "./collections";
 import type { Config, DeclaredSchema } from "./config/config";
 import { placeByPath } from "./homes";
 import type { Draft, DraftGroup, Member } from "./member";

@@ -1,4 +1,4 @@
-import { groupBy } from "./collections";
+import { groupBy } from "../text/collections";
 import type { Member } from "./member";
 import { isMigrationsFolder, isStepFile, numberingOf } from "./migrations/names";
 import { baseNameOf, folderOf, stemOf } from "./paths";

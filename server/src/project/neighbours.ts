@@ -1,4 +1,4 @@
-import { append, groupBy } from "./collections";
+import { append, groupBy } from "../text/collections";
 import { type Draft, membersOf } from "./member";
 import { mayBeSame, type ObjectId } from "./objects";
 import { baseNameOf, folderOf } from "./paths";

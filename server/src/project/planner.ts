@@ -1,4 +1,4 @@
-import { append, sameItems } from "./collections";
+import { append, sameItems } from "../text/collections";
 import { type Draft, membersOf } from "./member";
 import { Neighbourhood } from "./neighbours";
 import type { FileGroup, SchemaPlan, ServerProfile } from "./plan";

@@ -1,6 +1,6 @@
+import { append, groupBy } from "../text/collections";
 import { arrange } from "./arrange";
 import { classify, type Verdict } from "./classify";
-import { append, groupBy } from "./collections";
 import type { Config, ConfigProblem, DeclaredSchema } from "./config/config";
 import { DbtProjects } from "./dbt/projects";
 import { draftDeclared, entryFor, isNamedOutright } from "./declared";

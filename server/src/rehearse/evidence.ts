@@ -1,14 +1,15 @@
 import { viewNameOf } from "../features/view-name";
 import { compareText } from "../project/paths";
-import { code, named } from "../rules/wording";
+import { named } from "../schema/names";
 import { withoutAlias } from "../syntax/nodes";
 import { counted } from "../text/printable";
 import { type Location, locate } from "../text/span";
+import { code } from "../text/wording";
 import type { Json } from "./engine";
 import { differenceOf, differingCells, type ResultRow } from "./judge/compare";
 import type { Method } from "./judge/method";
-import { tokensOf } from "./local/print";
 import type { Pipeline } from "./local/pipeline";
+import { tokensOf } from "./local/print";
 import type { Evidence, Grid, GridRow } from "./outcome";
 import type { Row, Rows } from "./rows/invent";
 import { blocksOf, printScript, type Trial } from "./trial";

@@ -1,9 +1,10 @@
 import { viewNameOf } from "../features/view-name";
 import type { Schema } from "../graph/analyze";
 import type { ViewModel } from "../graph/model";
-import { code, named } from "../rules/wording";
+import { named } from "../schema/names";
 import type { SchemaObject } from "../schema/objects";
 import { locate } from "../text/span";
+import { code } from "../text/wording";
 import type { Engine } from "./engine";
 import { describeDifference, evidenceOf } from "./evidence";
 import { blameFor, isAboutNull, plainError } from "./judge/blame";

@@ -1,6 +1,6 @@
 import { identifier } from "../dialect/identifiers";
-import { groupBy } from "../project/collections";
 import type { SchemaObject, Table } from "../schema/objects";
+import { groupBy } from "../text/collections";
 import { type Engine, rowsOf } from "./engine";
 import type { ResultRow } from "./judge/compare";
 import type { Method } from "./judge/method";

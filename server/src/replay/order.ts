@@ -1,8 +1,8 @@
-import { append } from "../project/collections";
 import type { FileGroup, SourceFile } from "../project/plan";
 import { resolve } from "../resolve/resolve";
-import type { Statement } from "../syntax/statement-tree";
 import type { Query } from "../syntax/query-tree";
+import type { Statement } from "../syntax/statement-tree";
+import { append } from "../text/collections";
 
 interface FileNames {
   readonly created: ReadonlySet<string>;

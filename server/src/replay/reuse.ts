@@ -1,7 +1,7 @@
-import { sameItems } from "../project/collections";
 import type { SourceFile } from "../project/plan";
 import type { ResolutionCache } from "../resolve/cache";
 import type { Statement } from "../syntax/statement-tree";
+import { sameItems } from "../text/collections";
 import { trimmed } from "../text/lists";
 
 /** What one node of the tree has made in earlier replays, newest first. */

@@ -1,5 +1,5 @@
 import { classifyEngine } from "../dialect/engines";
-import { Trie } from "../dialect/memoize";
+import { Trie } from "../dialect/trie";
 import { referenceOf, type Reference } from "../schema/names";
 import type { Engine, Key, Origin, Table } from "../schema/objects";
 import { nameOrString, tupleItems, visit } from "../syntax/nodes";

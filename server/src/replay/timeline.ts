@@ -1,7 +1,7 @@
-import { append } from "../project/collections";
 import type { Lookup } from "../schema/lookup";
 import type { QualifiedName, Reference } from "../schema/names";
 import type { SchemaObject, SqlFunction } from "../schema/objects";
+import { append } from "../text/collections";
 import { NONE } from "../text/lists";
 import type { Change } from "./steps";
 

@@ -4,9 +4,9 @@ import type { Feed } from "../graph/model";
 import type { Output } from "../resolve/model";
 import type { Column, Table } from "../schema/objects";
 import { withoutAlias } from "../syntax/nodes";
+import { code } from "../text/wording";
 import { textAt } from "./edits";
 import type { Finding, Related } from "./rule";
-import { code } from "./wording";
 
 export function columnLabel(table: Table, column: Column): string {
   return code(`${table.name.object}.${column.name}`);

@@ -8,10 +8,10 @@ import { fromSpan, withoutAlias } from "../syntax/nodes";
 import type { Query, Select } from "../syntax/query-tree";
 import { editedSlice, type FileEdit } from "../text/edits";
 import { contains } from "../text/span";
+import { code } from "../text/wording";
 import { gapBefore, insert, keywords, replace, textAt } from "./edits";
 import type { Fix } from "./rule";
 import { onCluster, restatingHead } from "./statements";
-import { code } from "./wording";
 
 /** Edits to a statement's query. A view's can also be made with MODIFY QUERY in a new migration. */
 export function queryFix(

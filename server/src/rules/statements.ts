@@ -1,12 +1,11 @@
 import type { Step } from "../replay/steps";
-import { sqlName } from "../schema/names";
+import { named, sqlName } from "../schema/names";
 import type { MaterializedView, Origin, SchemaObject } from "../schema/objects";
 import type { CreateView } from "../syntax/statement-tree";
 import { editedSlice, type FileEdit, type TextEdit } from "../text/edits";
 import { locate, type Span } from "../text/span";
 import { insert, keywords, replace, textAt } from "./edits";
 import type { Fix, Related } from "./rule";
-import { named } from "./wording";
 
 /** The name that a statement acts on, or its whole text. */
 export function subjectSpan({ statement }: Origin): Span {

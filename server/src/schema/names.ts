@@ -1,6 +1,7 @@
 import { identifier } from "../dialect/identifiers";
 import type { ObjectName } from "../syntax/query-tree";
 import type { Span } from "../text/span";
+import { code } from "../text/wording";
 
 /** A name as a statement spells it, with the database that a bare name means there. */
 export interface Reference extends QualifiedName {
@@ -49,4 +50,9 @@ export function referenceInString(text: string, currentDatabase: string, span: S
 
 export function sqlName({ database, object, hasDatabase }: QualifiedName): string {
   return hasDatabase ? `${identifier(database)}.${identifier(object)}` : identifier(object);
+}
+
+/** As a message names an object. */
+export function named(object: { readonly name: QualifiedName }): string {
+  return code(object.name.display);
 }

@@ -2,7 +2,7 @@ import { type BaselineEntry, printBaseline } from "../lint/baseline";
 import type { Diagnostic } from "../lint/diagnostic";
 import { fingerprintOf } from "../lint/fingerprint";
 import { internalError, invalidConfig } from "../lint/notices";
-import { groupBy } from "../project/collections";
+import { groupBy } from "../text/collections";
 import { lineEndOf } from "../text/edits";
 import type { Snapshot } from "./snapshot";
 

@@ -12,8 +12,9 @@ import type { Outcome } from "../rehearse/outcome";
 import { rehearseView } from "../rehearse/rehearse";
 import { readRows, RowsError, type RowsFile, type SuppliedRows } from "../rehearse/rows/supplied";
 import type { Abilities } from "../rehearse/session";
-import { code, named } from "../rules/wording";
+import { named } from "../schema/names";
 import type { Dictionary, SchemaObject, Table } from "../schema/objects";
+import { code } from "../text/wording";
 import type { Snapshot } from "./snapshot";
 
 export interface LiveView {

@@ -1,7 +1,7 @@
-import { sameItems } from "../project/collections";
 import { evidenceIn } from "../project/dialect-signs";
 import type { SchemaPlan } from "../project/plan";
 import { type Layout, parseLooseFile } from "../project/project";
+import { sameItems } from "../text/collections";
 
 interface Buffer {
   readonly text: string;

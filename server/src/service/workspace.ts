@@ -1,10 +1,10 @@
 import { type Baseline, readBaseline } from "../lint/baseline";
 import { DESCRIPTIONS } from "../lint/notices";
 import type { Cluster } from "../live/cluster";
-import { sameItems } from "../project/collections";
 import { CONFIG_FILE, defaultConfig, readConfig } from "../project/config/config";
 import { baseNameOf, isSqlFile } from "../project/paths";
 import { isProjectFile, Project } from "../project/project";
+import { sameItems } from "../text/collections";
 import { type FixFaultListener, rethrow } from "./fix-faults";
 import type { Unreadable } from "./inputs";
 import { Snapshot } from "./snapshot";

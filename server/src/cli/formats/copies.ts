@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../../lint/diagnostic";
 import { fingerprintOf, keyOf } from "../../lint/fingerprint";
-import { groupBy } from "../../project/collections";
 import type { Snapshot } from "../../service/snapshot";
+import { groupBy } from "../../text/collections";
 
 export interface Repeated {
   readonly diagnostic: Diagnostic;

@@ -1,10 +1,10 @@
 import type { Schema } from "../../graph/analyze";
 import type { ViewModel } from "../../graph/model";
 import { baseNameOf } from "../../project/paths";
-import { listOf } from "../../rules/wording";
 import type { SchemaObject } from "../../schema/objects";
 import { counted } from "../../text/printable";
 import { type Location, locate } from "../../text/span";
+import { listOf } from "../../text/wording";
 import { subjectsOf } from "../at/statement-names";
 import { dependentsOf, finalFormOf } from "../dependents";
 import { oneLine } from "../markdown";

@@ -1,10 +1,10 @@
 import type { Schema } from "../../graph/analyze";
 import type { ViewModel } from "../../graph/model";
 import { type Connection, type Topology, topologyOf } from "../../graph/topology";
-import { groupBy } from "../../project/collections";
 import type { Read } from "../../resolve/model";
 import type { SchemaObject } from "../../schema/objects";
 import type { Statement } from "../../syntax/statement-tree";
+import { groupBy } from "../../text/collections";
 
 const atlases = new WeakMap<Schema, Atlas>();
 

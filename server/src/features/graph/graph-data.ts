@@ -1,10 +1,10 @@
 import { kindOf } from "../../graph/describe";
 import type { Diagnostic } from "../../lint/diagnostic";
-import { groupBy } from "../../project/collections";
+import { statementAt } from "../../lint/statement-at";
 import type { SourceFile } from "../../project/plan";
 import type { Graph, GraphNode, Health, NodeFinding } from "../../protocol/graph";
 import type { SchemaObject } from "../../schema/objects";
-import { statementAt } from "../../lint/statement-at";
+import { groupBy } from "../../text/collections";
 import type { Atlas } from "./atlas";
 import { whyBroken } from "./broken-edges";
 import { faultyColumnCount } from "./column-faults";

@@ -3,9 +3,9 @@ import type { Schema } from "../../graph/analyze";
 import type { Link, ViewModel } from "../../graph/model";
 import type { Read } from "../../resolve/model";
 import { textAt } from "../../rules/edits";
-import { listOf } from "../../rules/wording";
 import { isSameObject } from "../../schema/objects";
 import { withoutAlias } from "../../syntax/nodes";
+import { listOf } from "../../text/wording";
 import { bullets, code, excerpt, grid, namesOf, paragraphs, typeCode } from "../markdown";
 import { describeOutputs } from "./value";
 

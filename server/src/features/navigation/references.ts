@@ -1,6 +1,6 @@
 import type { Schema } from "../../graph/analyze";
-import { append, groupBy } from "../../project/collections";
 import type { SourceFile } from "../../project/plan";
+import { append, groupBy } from "../../text/collections";
 import { type Location, locate } from "../../text/span";
 import type { Occurrence } from "../at/occurrence";
 import { occurrenceAt, occurrencesIn } from "../at/occurrences";

@@ -1,5 +1,5 @@
 import type { ViewModel } from "../../graph/model";
-import { named } from "../../rules/wording";
+import { named } from "../../schema/names";
 import type { SchemaObject } from "../../schema/objects";
 import { contains } from "../../text/span";
 import { dependentsOf, finalFormOf } from "../dependents";

@@ -1,6 +1,7 @@
 import { keepsRows } from "../../graph/row-events";
 import { leftmostRead } from "../../resolve/walk";
-import { code, listOf, named } from "../../rules/wording";
+import { named } from "../../schema/names";
+import { code, listOf } from "../../text/wording";
 import { chooseCutoff, type CutoffOptions } from "../cutoff";
 import { type Draft, textOf } from "../draft";
 import { splitHistory } from "../history";

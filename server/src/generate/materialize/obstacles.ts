@@ -4,10 +4,11 @@ import type { CallValue, Read, ResolvedSelect, Value } from "../../resolve/model
 import { findInLineage, leftmostPath, leftmostRead, tableColumnsOf, underlying } from "../../resolve/walk";
 import { isAggregate } from "../../rules/grouping";
 import { isClock, isRandom } from "../../rules/volatility";
-import { code, named } from "../../rules/wording";
 import { mergeEffectOf } from "../../schema/merging";
+import { named } from "../../schema/names";
 import { isSameObject, type Table } from "../../schema/objects";
 import { isSwitchedOn } from "../../schema/settings";
+import { code } from "../../text/wording";
 import { type Draft, textOf } from "../draft";
 
 /** Aggregates to which a repeated value makes no difference. */

@@ -1,12 +1,12 @@
 import { identifier } from "../../dialect/identifiers";
 import type { Output } from "../../resolve/model";
 import { gapBefore } from "../../rules/edits";
-import { code } from "../../rules/wording";
 import { isSwitchedOn } from "../../schema/settings";
 import { fromSpan, withoutAlias } from "../../syntax/nodes";
 import type { Expr } from "../../syntax/query-tree";
 import type { TextEdit } from "../../text/edits";
 import { cover, type Span } from "../../text/span";
+import { code } from "../../text/wording";
 import { textOf } from "../draft";
 import { nameInResult } from "../outputs";
 import { NotIncremental } from "../refusal";

@@ -1,7 +1,7 @@
 import { identifier } from "../../dialect/identifiers";
 import { isAtLeast, SINCE } from "../../dialect/versions";
 import { findInLineage, leftmostRead, signatureOf } from "../../resolve/walk";
-import { code } from "../../rules/wording";
+import { code } from "../../text/wording";
 import { type Draft, draftOf, textOf } from "../draft";
 import { pipelineNames, plainName } from "../names";
 import { nameInResult, namingEdits, requireKnownColumns } from "../outputs";

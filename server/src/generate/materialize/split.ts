@@ -1,6 +1,6 @@
 import { findInLineage } from "../../resolve/walk";
-import { code } from "../../rules/wording";
 import type { Expr } from "../../syntax/query-tree";
+import { code } from "../../text/wording";
 import { type Draft, draftOf, textOf } from "../draft";
 import { attempt, NotIncremental, Refusal } from "../refusal";
 import { hasKnownTypes } from "../target";

@@ -1,4 +1,4 @@
-import { code } from "../../rules/wording";
+import { code } from "../../text/wording";
 import { Refusal } from "../refusal";
 import { AGGREGATES, FUNCTIONS } from "./counterparts";
 import type { Printer } from "./printer";

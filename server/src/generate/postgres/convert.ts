@@ -1,5 +1,5 @@
 import { identifier } from "../../dialect/identifiers";
-import { code } from "../../rules/wording";
+import { code } from "../../text/wording";
 import { refreshClause } from "../materialize/refreshable";
 import { Refusal } from "../refusal";
 import { commented, keyTuple } from "../sql";

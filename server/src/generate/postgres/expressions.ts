@@ -1,6 +1,6 @@
 import { identifier } from "../../dialect/identifiers";
 import { quote } from "../../dialect/literals";
-import { code } from "../../rules/wording";
+import { code } from "../../text/wording";
 import { Refusal } from "../refusal";
 import { callName, printCall } from "./calls";
 import { timeField } from "./counterparts";

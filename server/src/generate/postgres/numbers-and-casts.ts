@@ -1,6 +1,6 @@
-import { typeOf } from "../../dialect/postgres-types";
 import { quote } from "../../dialect/literals";
-import { code } from "../../rules/wording";
+import { typeOf } from "../../dialect/postgres-types";
+import { code } from "../../text/wording";
 import { callName } from "./calls";
 import { intervalOf } from "./counterparts";
 import { missing, type Printer } from "./printer";

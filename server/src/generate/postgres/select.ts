@@ -1,5 +1,5 @@
 import { identifier } from "../../dialect/identifiers";
-import { code } from "../../rules/wording";
+import { code } from "../../text/wording";
 import { freeName } from "../names";
 import { Refusal } from "../refusal";
 import { aliased, indentedList } from "../sql";

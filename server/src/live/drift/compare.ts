@@ -1,8 +1,9 @@
 import type { ViewModel } from "../../graph/model";
-import { append } from "../../project/collections";
 import type { SourceFile } from "../../project/plan";
-import { code, named } from "../../rules/wording";
+import { named } from "../../schema/names";
 import type { SchemaObject } from "../../schema/objects";
+import { append } from "../../text/collections";
+import { code } from "../../text/wording";
 import type { Binding } from "../binding";
 import type { Cluster } from "../cluster";
 import { keyOfId } from "../names";

@@ -1,5 +1,5 @@
 import type { Schema } from "../../graph/analyze";
-import { code } from "../../rules/wording";
+import { code } from "../../text/wording";
 import { bind, type Binding } from "../binding";
 import type { Cluster, Gap } from "../cluster";
 import { type Drift, driftOf, type FileAt } from "./compare";

@@ -1,6 +1,6 @@
-import { code } from "../../rules/wording";
 import type { SchemaObject } from "../../schema/objects";
 import type { Location } from "../../text/span";
+import { code } from "../../text/wording";
 
 /** One part of a definition, on both sides. */
 export interface Facet {

@@ -1,10 +1,10 @@
 import { identifier } from "../../dialect/identifiers";
 import { printType } from "../../dialect/type-names";
-import { code } from "../../rules/wording";
 import type { Column, Engine, Key, SchemaObject, Table } from "../../schema/objects";
 import { tupleItems } from "../../syntax/nodes";
 import type { Expr } from "../../syntax/query-tree";
 import { cover, locate } from "../../text/span";
+import { code } from "../../text/wording";
 import { clauseFacet, type Facet, type Sides } from "./facet";
 import { agree, type Shape, Shaper } from "./shape";
 

@@ -1,7 +1,7 @@
 import type { ViewModel } from "../../graph/model";
 import { hiddenViewErrors } from "../../lint/live-notices";
 import type { Health } from "../../protocol/graph";
-import { listOf } from "../../rules/wording";
+import { listOf } from "../../text/wording";
 import type { Cluster } from "../cluster";
 import type { LiveFinding, ViewFault } from "../finding";
 import { quantity, timeText, windowText } from "../wording";

@@ -1,7 +1,8 @@
 import type { ViewModel } from "../../graph/model";
 import { tinyInserts, viewFailing, viewNotRunning } from "../../lint/live-notices";
-import { code, listOf, named } from "../../rules/wording";
+import { named } from "../../schema/names";
 import type { SchemaObject } from "../../schema/objects";
+import { code, listOf } from "../../text/wording";
 import type { Cluster, Failures, Runs } from "../cluster";
 import type { LiveFinding, ViewFault } from "../finding";
 import { gistOf } from "../reader";

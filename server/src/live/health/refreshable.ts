@@ -1,5 +1,5 @@
 import { refreshFailing } from "../../lint/live-notices";
-import { named } from "../../rules/wording";
+import { named } from "../../schema/names";
 import type { MaterializedView } from "../../schema/objects";
 import type { Cluster, RefreshState } from "../cluster";
 import type { ViewFault } from "../finding";

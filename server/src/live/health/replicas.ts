@@ -1,6 +1,6 @@
 import { replicaDrift } from "../../lint/live-notices";
-import { groupBy } from "../../project/collections";
-import { code, listOf } from "../../rules/wording";
+import { groupBy } from "../../text/collections";
+import { code, listOf } from "../../text/wording";
 import type { Cluster } from "../cluster";
 import type { ViewFault } from "../finding";
 

@@ -1,7 +1,7 @@
 import type { ViewModel } from "../../graph/model";
 import { viewFailing, viewNotRunning } from "../../lint/live-notices";
-import { code, named } from "../../rules/wording";
-import type { Reference } from "../../schema/names";
+import { named, type Reference } from "../../schema/names";
+import { code } from "../../text/wording";
 import type { Cluster } from "../cluster";
 import type { ViewFault } from "../finding";
 

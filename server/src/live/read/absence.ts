@@ -1,6 +1,6 @@
 import { identifier } from "../../dialect/identifiers";
-import { partition } from "../../project/collections";
-import { code, listOf } from "../../rules/wording";
+import { partition } from "../../text/collections";
+import { code, listOf } from "../../text/wording";
 import type { Gap } from "../cluster";
 import { keyOfId, type ObjectId, quotedId } from "../names";
 import { attempt, ErrorCode, ReadError, type Reader } from "../reader";

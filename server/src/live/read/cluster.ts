@@ -1,6 +1,7 @@
 import type { Schema } from "../../graph/analyze";
-import { groupBy } from "../../project/collections";
-import { code, listOf, named } from "../../rules/wording";
+import { named } from "../../schema/names";
+import { groupBy } from "../../text/collections";
+import { code, listOf } from "../../text/wording";
 import { bind, type Binding } from "../binding";
 import type { Cluster, Gap, Scope, ServerFacts } from "../cluster";
 import { tablesUsedBy } from "../health/wiring";

@@ -1,5 +1,5 @@
-import { groupBy } from "../../project/collections";
-import { code } from "../../rules/wording";
+import { groupBy } from "../../text/collections";
+import { code } from "../../text/wording";
 import type { ServerFacts, ViewLog } from "../cluster";
 import { ErrorCode, ReadError } from "../reader";
 import type { SystemTables } from "./system-tables";

@@ -1,6 +1,6 @@
 import { identifier } from "../../dialect/identifiers";
-import { groupBy } from "../../project/collections";
-import { code } from "../../rules/wording";
+import { groupBy } from "../../text/collections";
+import { code } from "../../text/wording";
 import type { Gap, Replicas } from "../cluster";
 import { keyOfId } from "../names";
 import { attempt, ErrorCode, ReadError, type Reader } from "../reader";

@@ -1,5 +1,5 @@
 import { quote } from "../../dialect/literals";
-import { groupBy } from "../../project/collections";
+import { groupBy } from "../../text/collections";
 import type { Failures, Inserts, Runs, ViewLog } from "../cluster";
 import { keyInLog } from "../names";
 import { ReadError, type Row } from "../reader";

@@ -5,9 +5,10 @@ import type { Feed, ViewModel } from "../../graph/model";
 import { findInLineage } from "../../resolve/walk";
 import { foldOf } from "../../rules/folds";
 import { isClock, isRandom } from "../../rules/volatility";
-import { code, listOf, named } from "../../rules/wording";
 import { foldsNoRows, mergeEffectOf } from "../../schema/merging";
+import { named } from "../../schema/names";
 import type { Column, Table } from "../../schema/objects";
+import { code, listOf } from "../../text/wording";
 import type { Cluster } from "../cluster";
 import { type Measure, measureOf, ROW_COUNT, PRESENCE } from "./measures";
 

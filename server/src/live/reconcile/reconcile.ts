@@ -1,5 +1,6 @@
 import { reconcileMismatch } from "../../lint/live-notices";
-import { code, listOf, named } from "../../rules/wording";
+import { named } from "../../schema/names";
+import { code, listOf } from "../../text/wording";
 import type { ServerFacts } from "../cluster";
 import type { LiveFinding } from "../finding";
 import { ReadError, type Reader } from "../reader";

@@ -14,7 +14,7 @@ import {
   TELL_REHEARSAL,
 } from "../../protocol/rehearsal";
 import { RowsError } from "../../rehearse/rows/supplied";
-import { named } from "../../rules/wording";
+import { named } from "../../schema/names";
 import { type LiveView, liveViewsOf, type Rehearsal, rehearseAll, withCascades } from "../../service/rehearsal";
 import type { Snapshot } from "../../service/snapshot";
 import type { Context, Feature } from "../context";

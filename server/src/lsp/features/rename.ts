@@ -1,9 +1,9 @@
 import { LSPErrorCodes, MessageType, ResponseError } from "vscode-languageserver/node";
 import { type Refusal, renamableAt, renameAt } from "../../features/rename/rename";
 import { baseNameOf } from "../../project/paths";
-import { listOf } from "../../rules/wording";
 import type { Snapshot } from "../../service/snapshot";
 import type { Location } from "../../text/span";
+import { listOf } from "../../text/wording";
 import type { Feature } from "../context";
 import { toRange } from "../convert";
 import { toWorkspaceEdit } from "../workspace-edit";

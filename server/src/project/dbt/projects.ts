@@ -1,4 +1,4 @@
-import { append, groupBy } from "../collections";
+import { append, groupBy } from "../../text/collections";
 import type { Config } from "../config/config";
 import type { LeftOutFile } from "../layout";
 import type { Draft, Member } from "../member";

@@ -1,4 +1,4 @@
-import { groupBy } from "../../project/collections";
+import { groupBy } from "../../text/collections";
 import type { Json } from "../engine";
 import type { Method } from "./method";
 import type { ComparedColumn } from "./reading";

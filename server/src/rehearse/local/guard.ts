@@ -1,9 +1,9 @@
 import { lookupFunction, MEMBERSHIP, NAMES_AN_OBJECT } from "../../dialect/functions";
-import { code } from "../../rules/wording";
 import { withoutAlias } from "../../syntax/nodes";
 import type { Call, Cast, Expr, Select } from "../../syntax/query-tree";
 import { isName } from "../../syntax/token";
 import { contains } from "../../text/span";
+import { code } from "../../text/wording";
 import { Obstacle } from "../outcome";
 import { isLocalFunction, isLocalSetting, isLocalTableFunction, WORDS_BEFORE_BRACKETS } from "./allowed";
 import { tokensOf } from "./print";

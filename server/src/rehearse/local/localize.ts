@@ -2,7 +2,6 @@ import { MEMBERSHIP, lookupFunction, NAMES_AN_OBJECT } from "../../dialect/funct
 import { identifier } from "../../dialect/identifiers";
 import { quote } from "../../dialect/literals";
 import type { Read } from "../../resolve/model";
-import { code } from "../../rules/wording";
 import type { Lookup } from "../../schema/lookup";
 import { type Reference, referenceInString, referenceTo } from "../../schema/names";
 import type { Origin, SchemaObject, SqlFunction } from "../../schema/objects";
@@ -10,6 +9,7 @@ import { nameOrString, withoutAlias } from "../../syntax/nodes";
 import type { Call, Expr, Query, Select, TableItem } from "../../syntax/query-tree";
 import { applyEdits, type TextEdit } from "../../text/edits";
 import { contains, type Span } from "../../text/span";
+import { code } from "../../text/wording";
 import { Obstacle } from "../outcome";
 import { isLocalSetting } from "./allowed";
 import { guard } from "./guard";

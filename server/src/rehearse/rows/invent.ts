@@ -1,7 +1,8 @@
 import { isTemporal } from "../../dialect/type-traits";
 import { bareType } from "../../dialect/types";
-import { code, named } from "../../rules/wording";
+import { named } from "../../schema/names";
 import { isWritable } from "../../schema/objects";
+import { code } from "../../text/wording";
 import { explained, type LocalTable } from "../local/stage";
 import { type VirtualColumn, virtualColumnsOf } from "../local/virtual-columns";
 import { Obstacle } from "../outcome";

@@ -1,8 +1,9 @@
 import { identifier } from "../../dialect/identifiers";
 import { quote } from "../../dialect/literals";
 import { printType } from "../../dialect/type-names";
-import { code, listOf, named } from "../../rules/wording";
+import { named } from "../../schema/names";
 import { type Dictionary, isWritable, type Table } from "../../schema/objects";
+import { code, listOf } from "../../text/wording";
 import { type Engine, rowsOf } from "../engine";
 import { plainError } from "../judge/blame";
 import type { Rows } from "./invent";

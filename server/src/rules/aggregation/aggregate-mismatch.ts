@@ -4,12 +4,12 @@ import { areEquivalent } from "../../dialect/type-traits";
 import { bareType, type DataType, type SimpleAggregateType } from "../../dialect/types";
 import type { Column } from "../../schema/objects";
 import { withoutAlias } from "../../syntax/nodes";
+import { code } from "../../text/wording";
 import { columnLabel, definitionOf, outputLabel, typeLabel } from "../feed-wording";
+import { picksAnyRow, picksExtremeRow, type Fold } from "../folds";
 import { retypeEdit } from "../query-fixes";
 import { defineRule, type Finding, type Severity } from "../rule";
-import { code } from "../wording";
 import { storedOutputs } from "./combining";
-import { picksAnyRow, picksExtremeRow, type Fold } from "../folds";
 import { mismatchFixes } from "./mismatch-fixes";
 
 export const aggregateMismatch = defineRule({

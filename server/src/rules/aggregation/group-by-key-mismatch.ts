@@ -4,15 +4,16 @@ import type { Schema } from "../../graph/analyze";
 import type { Feed } from "../../graph/model";
 import type { Output } from "../../resolve/model";
 import { signatureOf } from "../../resolve/walk";
+import { named } from "../../schema/names";
 import { locate } from "../../text/span";
+import { code, listOf } from "../../text/wording";
+import { groupingSelectOf } from "../folds";
 import { isAggregate } from "../grouping";
 import { describesKey } from "../intent";
 import { grainOf } from "../rounding";
 import { defineRule } from "../rule";
-import { code, listOf, named } from "../wording";
 import { refusedColumns, storedOutputs, type StoredOutput } from "./combining";
 import { followsFromKey, isKeptApart } from "./dimensions";
-import { groupingSelectOf } from "../folds";
 import { extendKeyFix, isInKeys } from "./target-edits";
 
 export const groupByKeyMismatch = defineRule({

@@ -11,7 +11,7 @@ import { textAt } from "../edits";
 import { typeLabel } from "../feed-wording";
 import { queryFix } from "../query-fixes";
 import { defineRule, type Finding } from "../rule";
-import { code } from "../wording";
+import { code } from "../../text/wording";
 import { familyOf, isWrittenAggregate, renameEdits, withLevelsOf, type WrittenAggregate } from "./state-edits";
 import { storedDefinitionOf } from "./state-uses";
 

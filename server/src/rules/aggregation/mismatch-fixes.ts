@@ -4,8 +4,8 @@ import type { Feed } from "../../graph/model";
 import type { Output } from "../../resolve/model";
 import type { Column } from "../../schema/objects";
 import { nameOrString } from "../../syntax/nodes";
+import { code } from "../../text/wording";
 import type { Fix } from "../rule";
-import { code } from "../wording";
 import { renameEdits, soleAggregateOf, type WrittenAggregate } from "./state-edits";
 import { combiningFix } from "./target-edits";
 

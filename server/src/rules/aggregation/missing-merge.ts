@@ -8,11 +8,11 @@ import { isSwitchedOn } from "../../schema/settings";
 import { withoutAlias } from "../../syntax/nodes";
 import type { FileEdit } from "../../text/edits";
 import { contains } from "../../text/span";
+import { code } from "../../text/wording";
 import { insert, textAt } from "../edits";
 import { isAggregate, ungroupedColumns } from "../grouping";
 import { groupByEdit, queryFix, wrapEdits } from "../query-fixes";
 import { defineRule, type Finding, type Fix } from "../rule";
-import { code } from "../wording";
 import { familyOf, isWrittenAggregate, renameEdits, withLevelsOf } from "./state-edits";
 import { isState, misreadState, type StateValue, storedDefinitionOf } from "./state-uses";
 

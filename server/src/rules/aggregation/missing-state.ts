@@ -1,15 +1,15 @@
-import { quote } from "../../dialect/literals";
 import { statesCompatible } from "../../dialect/aggregates";
+import { quote } from "../../dialect/literals";
 import { withoutLowCardinality } from "../../dialect/type-traits";
 import type { StateType } from "../../dialect/types";
 import type { Feed } from "../../graph/model";
 import type { Output } from "../../resolve/model";
 import { underlying } from "../../resolve/walk";
 import { withoutAlias } from "../../syntax/nodes";
+import { code } from "../../text/wording";
 import { columnLabel, definitionOf, failureOf, outputLabel, refusalOf } from "../feed-wording";
 import { queryFix, wrapEdits } from "../query-fixes";
 import { defineRule, type Fix } from "../rule";
-import { code } from "../wording";
 import { isWrittenAggregate, rewriteToState, soleAggregateOf } from "./state-edits";
 import { misreadsState } from "./state-uses";
 

@@ -2,11 +2,11 @@ import { foldsNoRows, mergeEffectOf } from "../../schema/merging";
 import type { Table } from "../../schema/objects";
 import { visit, withoutAlias } from "../../syntax/nodes";
 import type { Expr } from "../../syntax/query-tree";
+import { code } from "../../text/wording";
 import { columnLabel, definitionOf, outputLabel } from "../feed-wording";
-import { defineRule } from "../rule";
-import { code } from "../wording";
-import { storedOutputs } from "./combining";
 import { groupingSelectOf, isSum, writesRepeatedly } from "../folds";
+import { defineRule } from "../rule";
+import { storedOutputs } from "./combining";
 import { aggregatingFix, combiningFix, extendKeyFix } from "./target-edits";
 
 const IDENTIFIER = /(^|_)id$|[a-z]I[dD]$/;

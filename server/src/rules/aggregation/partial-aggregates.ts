@@ -4,14 +4,14 @@ import type { Schema } from "../../graph/analyze";
 import type { Feed } from "../../graph/model";
 import type { ResolvedSelect } from "../../resolve/model";
 import { foldsNoRows, hasEmptyKey } from "../../schema/merging";
+import { named } from "../../schema/names";
 import type { Table } from "../../schema/objects";
 import { withoutAlias } from "../../syntax/nodes";
 import { outputLabel } from "../feed-wording";
+import { groupingSelectOf, isSum, picksAnyRow, picksExtremeRow } from "../folds";
 import { groupsWithinInsert, isAggregatedAgain } from "../intent";
 import { defineRule, type Finding, type Fix } from "../rule";
-import { named } from "../wording";
 import { storedOutputs, type StoredOutput } from "./combining";
-import { groupingSelectOf, isSum, picksAnyRow, picksExtremeRow } from "../folds";
 import { aggregatingFix, engineEdit, isInKeys } from "./target-edits";
 
 export const partialAggregates = defineRule({

@@ -1,11 +1,11 @@
 import { statesCompatible } from "../../dialect/aggregates";
 import { withoutNullable } from "../../dialect/type-traits";
 import { withoutAlias } from "../../syntax/nodes";
+import { code } from "../../text/wording";
 import { columnLabel, definitionOf, outputLabel, refusalOf, typeLabel } from "../feed-wording";
 import { queryFix, retypeFix } from "../query-fixes";
 import { defineRule } from "../rule";
 import { hasDoubtfulCast } from "../subjects";
-import { code } from "../wording";
 import { rewriteToState, soleAggregateOf } from "./state-edits";
 import { misreadsState } from "./state-uses";
 

@@ -1,19 +1,20 @@
 import { simpleTypeOf } from "../../dialect/aggregate-types";
+import { identifier } from "../../dialect/identifiers";
 import { isNullable } from "../../dialect/types";
 import type { Schema } from "../../graph/analyze";
 import type { Feed } from "../../graph/model";
 import type { Output } from "../../resolve/model";
 import { hasEmptyKey, mergeEffectOf } from "../../schema/merging";
+import { named } from "../../schema/names";
 import type { Column, Table } from "../../schema/objects";
 import { tupleItems } from "../../syntax/nodes";
 import type { FileEdit } from "../../text/edits";
+import { code, listOf } from "../../text/wording";
 import { insert, replace } from "../edits";
+import { foldOf } from "../folds";
 import { retypeEdit, retypeFix } from "../query-fixes";
 import type { Fix } from "../rule";
-import { code, listOf, named } from "../wording";
-import { foldOf } from "../folds";
 import { renameEdits, soleAggregateOf, stateTypeOf, withoutState } from "./state-edits";
-import { identifier } from "../../dialect/identifiers";
 
 /** Makes a column combine what an output writes: by a simple function where one does, else as a state. */
 export function combiningFix(feed: Feed, output: Output, column: Column, schema: Schema): Fix | undefined {

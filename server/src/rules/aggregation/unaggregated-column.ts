@@ -3,17 +3,18 @@ import { isNumber, isText } from "../../dialect/type-traits";
 import { bareType } from "../../dialect/types";
 import type { Schema } from "../../graph/analyze";
 import type { Feed } from "../../graph/model";
+import { named } from "../../schema/names";
 import type { Column, Table } from "../../schema/objects";
+import { withoutAlias } from "../../syntax/nodes";
+import { locate } from "../../text/span";
+import { code, listOf } from "../../text/wording";
 import { columnLabel, outputLabel } from "../feed-wording";
+import { groupingSelectOf, picksAnyRow } from "../folds";
 import { retypeFix } from "../query-fixes";
 import { defineRule, type Finding, type Fix, type Severity } from "../rule";
-import { code, listOf, named } from "../wording";
 import { refusedColumns, storedOutputs, type StoredOutput } from "./combining";
 import { followsFromKey } from "./dimensions";
-import { groupingSelectOf, picksAnyRow } from "../folds";
 import { combiningFix, extendKeyFix, sumListFix } from "./target-edits";
-import { locate } from "../../text/span";
-import { withoutAlias } from "../../syntax/nodes";
 
 export const unaggregatedColumn = defineRule({
   name: "unaggregated-column",

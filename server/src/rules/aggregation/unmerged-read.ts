@@ -12,7 +12,8 @@ import { combinerOfAggregate } from "../folds";
 import { isAggregate } from "../grouping";
 import { queryFix } from "../query-fixes";
 import { defineRule, type Finding } from "../rule";
-import { code, named } from "../wording";
+import { code } from "../../text/wording";
+import { named } from "../../schema/names";
 
 export const unmergedRead = defineRule({
   name: "unmerged-read",

@@ -1,11 +1,12 @@
 import type { Schema } from "../../graph/analyze";
 import type { ViewModel } from "../../graph/model";
+import { named } from "../../schema/names";
 import type { SchemaObject } from "../../schema/objects";
 import { locate } from "../../text/span";
+import { code } from "../../text/wording";
 import { defineRule, type Fix, type Related } from "../rule";
 import { sourceName, targetName } from "../triggers/block";
 import { readInstead, spell } from "../triggers/retarget";
-import { code, named } from "../wording";
 
 export const distributedSource = defineRule({
   name: "distributed-source",

@@ -1,13 +1,14 @@
 import type { Schema } from "../../graph/analyze";
 import type { ViewModel } from "../../graph/model";
 import type { Change } from "../../replay/steps";
+import { named } from "../../schema/names";
 import type { Origin, SchemaObject } from "../../schema/objects";
 import type { OnCluster } from "../../syntax/statement-tree";
 import { locate, type Span } from "../../text/span";
+import { code } from "../../text/wording";
 import { insert, replace, textAt } from "../edits";
 import { defineRule, type Finding, type Fix } from "../rule";
 import { statementIs } from "../subjects";
-import { code, named } from "../wording";
 import { spreadsByItself } from "./databases";
 
 export const onClusterMismatch = defineRule({

@@ -1,13 +1,14 @@
 import type { Schema } from "../../graph/analyze";
 import type { QueryModel } from "../../graph/model";
 import { leftmostRead } from "../../resolve/walk";
+import { named } from "../../schema/names";
 import { isSameObject, type SchemaObject, type Table } from "../../schema/objects";
 import { findSetting, switchOf } from "../../schema/settings";
 import type { Expr } from "../../syntax/query-tree";
 import { locate } from "../../text/span";
+import { code } from "../../text/wording";
 import { defineRule } from "../rule";
 import { querySettings, settingsOf } from "../triggers/statement-settings";
-import { code, named } from "../wording";
 
 const DIRECT_SELECT = "stream_like_engine_allow_direct_select";
 /** In the order of the engine's arguments. */

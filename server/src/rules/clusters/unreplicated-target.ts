@@ -1,10 +1,11 @@
+import { named } from "../../schema/names";
 import type { Table } from "../../schema/objects";
 import { nameOrString } from "../../syntax/nodes";
 import type { EngineClause } from "../../syntax/statement-tree";
+import { code } from "../../text/wording";
 import { insert, textAt } from "../edits";
 import { defineRule, type Fix } from "../rule";
 import { targetName } from "../triggers/block";
-import { code, named } from "../wording";
 
 export const unreplicatedTarget = defineRule({
   name: "unreplicated-target",

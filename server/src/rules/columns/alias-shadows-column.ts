@@ -3,12 +3,12 @@ import type { QueryModel } from "../../graph/model";
 import type { CallValue, NameUse, ResolvedSelect } from "../../resolve/model";
 import { findValue, signatureOf } from "../../resolve/walk";
 import { contains, locate, type Span } from "../../text/span";
+import { code } from "../../text/wording";
 import { insert, textAt } from "../edits";
 import { isAggregate } from "../grouping";
 import { queryFix } from "../query-fixes";
 import { finestUseOf, roundingOf } from "../rounding";
 import { defineRule, type Finding } from "../rule";
-import { code } from "../wording";
 import { regroupedAliases, shadowedUses } from "./shadows";
 
 export const aliasShadowsColumn = defineRule({

@@ -1,13 +1,14 @@
 import { identifier } from "../../dialect/identifiers";
+import type { Schema } from "../../graph/analyze";
 import type { Feed } from "../../graph/model";
 import type { Output } from "../../resolve/model";
+import { named } from "../../schema/names";
+import { code, listOf } from "../../text/wording";
 import { insert, keywords } from "../edits";
 import { columnLabel, definitionOf } from "../feed-wording";
 import { queryFix, removeItemEdits } from "../query-fixes";
 import { defineRule, type Finding, type Fix } from "../rule";
 import { hasUnmatchedOutput } from "../subjects";
-import type { Schema } from "../../graph/analyze";
-import { code, listOf, named } from "../wording";
 import { addColumnFix, fateOf, intentOf, lacksAlias, namingFixes, unmatchedOutputs } from "./unmatched";
 
 export const columnNotInTarget = defineRule({

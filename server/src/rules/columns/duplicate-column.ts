@@ -2,9 +2,9 @@ import type { QueryModel } from "../../graph/model";
 import type { Output, ResolvedSelect } from "../../resolve/model";
 import { signatureOf } from "../../resolve/walk";
 import { locate } from "../../text/span";
+import { code } from "../../text/wording";
 import { queryFix, removeItemEdits } from "../query-fixes";
 import { defineRule, type Finding } from "../rule";
-import { code } from "../wording";
 
 export const duplicateColumn = defineRule({
   name: "duplicate-column",

@@ -1,14 +1,15 @@
 import type { ViewModel } from "../../graph/model";
 import { findValue } from "../../resolve/walk";
+import { named } from "../../schema/names";
 import type { Table } from "../../schema/objects";
 import { visit } from "../../syntax/nodes";
 import type { Identifier } from "../../syntax/query-tree";
 import { nearMisses } from "../../text/spelling";
+import { code } from "../../text/wording";
 import { replace } from "../edits";
 import { isAggregate } from "../grouping";
 import { aliasEdit, spell } from "../query-fixes";
 import type { Finding, Fix } from "../rule";
-import { code, named } from "../wording";
 
 export function mayLackKeyColumns({ sortingKey, partitionKey, columns }: Table): boolean {
   if (!sortingKey) return true;

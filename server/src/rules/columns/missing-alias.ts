@@ -1,8 +1,9 @@
 import type { Output } from "../../resolve/model";
+import { named } from "../../schema/names";
+import { code } from "../../text/wording";
 import { outputLabel } from "../feed-wording";
 import { defineRule } from "../rule";
 import { hasUnmatchedOutput } from "../subjects";
-import { code, named } from "../wording";
 import { fateOf, intentOf, lacksAlias, namingFixes, unmatchedOutputs } from "./unmatched";
 
 export const missingAlias = defineRule({

@@ -2,11 +2,11 @@ import { identifier } from "../../dialect/identifiers";
 import type { QueryModel } from "../../graph/model";
 import type { ResolvedSelect } from "../../resolve/model";
 import { findValue } from "../../resolve/walk";
+import { code } from "../../text/wording";
 import { textAt } from "../edits";
 import { isAggregate, ungroupedColumns, type Ungrouped } from "../grouping";
 import { groupByEdit, queryFix } from "../query-fixes";
 import { defineRule, type Fix } from "../rule";
-import { code } from "../wording";
 import { regroupedAliases } from "./shadows";
 
 export const notInGroupBy = defineRule({

@@ -7,12 +7,12 @@ import type { Output } from "../../resolve/model";
 import { underlying } from "../../resolve/walk";
 import type { Column } from "../../schema/objects";
 import { withoutAlias } from "../../syntax/nodes";
+import { code } from "../../text/wording";
 import { textAt } from "../edits";
 import { columnLabel, definitionOf, outputLabel } from "../feed-wording";
+import { canBeNull } from "../null-flow";
 import { queryFix, retypeFix, wrapEdits } from "../query-fixes";
 import { defineRule, type Fix } from "../rule";
-import { code } from "../wording";
-import { canBeNull } from "../null-flow";
 import { hasDoubtfulCast } from "../subjects";
 
 export const nullableToNonNullable = defineRule({

@@ -8,13 +8,14 @@ import type { Feed } from "../../graph/model";
 import type { RelationColumn } from "../../resolve/model";
 import { leftmostRelation } from "../../resolve/walk";
 import { mergeEffectOf } from "../../schema/merging";
+import { named } from "../../schema/names";
 import type { Column } from "../../schema/objects";
 import type { Span } from "../../text/span";
+import { code, listOf } from "../../text/wording";
 import { keywords } from "../edits";
 import { columnLabel, definitionOf } from "../feed-wording";
 import { appendItemsEdit, queryFix, retypeFix } from "../query-fixes";
 import { defineRule, type Finding, type Fix } from "../rule";
-import { code, listOf, named } from "../wording";
 
 export const targetColumnUnfilled = defineRule({
   name: "target-column-unfilled",

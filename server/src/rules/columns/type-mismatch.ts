@@ -7,11 +7,11 @@ import type { Feed } from "../../graph/model";
 import type { Value } from "../../resolve/model";
 import { findValue } from "../../resolve/walk";
 import { withoutAlias } from "../../syntax/nodes";
+import { code } from "../../text/wording";
 import { columnLabel, definitionOf, failureOf, outputLabel, refusalOf, typeLabel } from "../feed-wording";
 import { queryFix, retypeFix, wrapEdits } from "../query-fixes";
 import { defineRule, type Finding } from "../rule";
 import { hasDoubtfulCast } from "../subjects";
-import { code } from "../wording";
 import { alternativesOf, doubtfulCasts, isFiltered, widened, type Cast } from "./casts";
 
 export const typeMismatch = defineRule({

@@ -1,11 +1,12 @@
 import type { QueryModel } from "../../graph/model";
 import type { UnknownColumn, Value } from "../../resolve/model";
 import { leftmostRelation } from "../../resolve/walk";
+import { named } from "../../schema/names";
 import { nearMisses } from "../../text/spelling";
+import { code, listOf } from "../../text/wording";
 import { replace, textAt } from "../edits";
 import { queryFix, spell } from "../query-fixes";
 import { defineRule, type Finding } from "../rule";
-import { code, listOf, named } from "../wording";
 import { mayLackKeyColumns, unknownKeyColumns } from "./key-columns";
 
 export const unknownColumn = defineRule({

@@ -7,14 +7,15 @@ import type { Schema } from "../../graph/analyze";
 import type { Feed } from "../../graph/model";
 import type { Output } from "../../resolve/model";
 import { tableColumnsOf } from "../../resolve/walk";
+import { named } from "../../schema/names";
 import type { Column } from "../../schema/objects";
 import { switchOf } from "../../schema/settings";
 import { nearMisses } from "../../text/spelling";
+import { code } from "../../text/wording";
 import { gapBefore, insert, replace } from "../edits";
 import { columnLabel, definitionOf, isCheckedAtCreate } from "../feed-wording";
 import { aliasEdit, alterTable, queryFix, restatedQuery, spell } from "../query-fixes";
 import type { Finding, Fix } from "../rule";
-import { code, named } from "../wording";
 
 /** The outputs of a view that no column of its target takes. One that does not resolve is `unknown-column`'s. */
 export function unmatchedOutputs({ links, resolution }: Feed): Output[] {

@@ -3,13 +3,13 @@ import { identifier } from "../../dialect/identifiers";
 import type { Schema } from "../../graph/analyze";
 import type { Change, Step } from "../../replay/steps";
 import { END } from "../../replay/timeline";
-import type { Reference } from "../../schema/names";
+import { named, type Reference } from "../../schema/names";
 import type { SchemaObject } from "../../schema/objects";
 import { locate } from "../../text/span";
 import { nearMisses } from "../../text/spelling";
+import { code } from "../../text/wording";
 import { replace, textAt } from "../edits";
 import type { Finding, Fix, Related } from "../rule";
-import { code, named } from "../wording";
 
 export function explainAbsence(
   reference: Reference,

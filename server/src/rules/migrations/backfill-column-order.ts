@@ -3,13 +3,14 @@ import type { Schema } from "../../graph/analyze";
 import type { Feed, Link } from "../../graph/model";
 import type { Step } from "../../replay/steps";
 import type { ResolvedQuery } from "../../resolve/model";
+import { named } from "../../schema/names";
 import { isOrdinary, isSameObject, isWritable, type Table } from "../../schema/objects";
 import type { Insert } from "../../syntax/statement-tree";
 import { cover } from "../../text/span";
+import { code, listOf } from "../../text/wording";
 import { insert, replace } from "../edits";
 import { defineRule, type Fix } from "../rule";
 import { statementIs } from "../subjects";
-import { code, listOf, named } from "../wording";
 
 export const backfillColumnOrder = defineRule({
   name: "backfill-column-order",

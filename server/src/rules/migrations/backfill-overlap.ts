@@ -16,13 +16,14 @@ import {
 } from "../../graph/row-events";
 import type { Step } from "../../replay/steps";
 import { leftmostRead } from "../../resolve/walk";
+import { named } from "../../schema/names";
 import { isSameObject, type Table } from "../../schema/objects";
+import { code } from "../../text/wording";
 import { boundOf, boundsOf, filtersBeyond, filtersOf, seamBetween } from "../cutoffs";
 import { textAt } from "../edits";
+import { showsOverlap } from "../repeats";
 import { defineRule, type Finding } from "../rule";
 import { relatedStep, relatedView, subjectSpan } from "../statements";
-import { code, named } from "../wording";
-import { showsOverlap } from "../repeats";
 import { statementIs } from "../subjects";
 import { predecessorOf, resolutionAt, viewsRunBy } from "./succession";
 

@@ -3,9 +3,10 @@ import { printType } from "../../dialect/type-names";
 import type { DataType } from "../../dialect/types";
 import type { Breakage, Link, ViewModel } from "../../graph/model";
 import type { Change } from "../../replay/steps";
+import { named } from "../../schema/names";
 import { isSameObject } from "../../schema/objects";
+import { code, listOf } from "../../text/wording";
 import type { Severity } from "../rule";
-import { code, listOf, named } from "../wording";
 
 interface Harm {
   readonly severity: Severity;

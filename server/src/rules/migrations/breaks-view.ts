@@ -1,15 +1,16 @@
 import type { EngineFamily } from "../../dialect/engines";
 import type { Schema } from "../../graph/analyze";
 import type { Breakage, ViewModel } from "../../graph/model";
-import { append } from "../../project/collections";
 import type { Change, Step } from "../../replay/steps";
 import { END } from "../../replay/timeline";
+import { named } from "../../schema/names";
 import { isSwitchedOn } from "../../schema/settings";
+import { append } from "../../text/collections";
 import { locate } from "../../text/span";
+import { code, listOf } from "../../text/wording";
 import { textAt } from "../edits";
 import { defineRule, type Finding } from "../rule";
 import { relatedStep, relatedView } from "../statements";
-import { code, listOf, named } from "../wording";
 import { mendViews, type Casualty } from "./breakage-fixes";
 import { describeBreakage, failureOf } from "./breakage-wording";
 import { isUnpropagated } from "./propagation";

@@ -3,13 +3,14 @@ import type { Schema } from "../../graph/analyze";
 import type { ViewModel } from "../../graph/model";
 import { keepsRows } from "../../graph/row-events";
 import type { Change, Step } from "../../replay/steps";
+import { named } from "../../schema/names";
 import type { Column } from "../../schema/objects";
 import { visit } from "../../syntax/nodes";
 import { locate, type Location } from "../../text/span";
+import { code } from "../../text/wording";
 import { gapBefore } from "../edits";
 import { defineRule, type Fix } from "../rule";
 import { followWith, modifyQuery, relatedView } from "../statements";
-import { code, named } from "../wording";
 import { isUnpropagated } from "./propagation";
 
 export const columnNotPropagated = defineRule({

@@ -6,13 +6,14 @@ import type { Step } from "../../replay/steps";
 import { END } from "../../replay/timeline";
 import type { Resolution } from "../../resolve/model";
 import { signatureOf } from "../../resolve/walk";
+import { named } from "../../schema/names";
 import { isSameObject, type MaterializedView, type Origin, type Table } from "../../schema/objects";
 import type { CreateTable, CreateView } from "../../syntax/statement-tree";
 import type { Span } from "../../text/span";
+import { code, listOf } from "../../text/wording";
 import { textAt } from "../edits";
 import { defineRule, type Finding, type Fix } from "../rule";
 import { asModifyQuery, relatedStep, relatedView } from "../statements";
-import { code, listOf, named } from "../wording";
 
 export const ifNotExistsIgnored = defineRule({
   name: "if-not-exists-ignored",

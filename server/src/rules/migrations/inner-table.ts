@@ -10,12 +10,13 @@ import {
   tablesReadBy,
 } from "../../graph/row-events";
 import type { Change, Step, Touch } from "../../replay/steps";
+import { named } from "../../schema/names";
 import { isSameObject, type MaterializedView, type SchemaObject } from "../../schema/objects";
 import type { AlterAction } from "../../syntax/statement-tree";
+import { code } from "../../text/wording";
 import { replace, textAt } from "../edits";
 import { defineRule, type Finding } from "../rule";
 import { relatedStep } from "../statements";
-import { code, named } from "../wording";
 
 export const innerTable = defineRule({
   name: "inner-table",

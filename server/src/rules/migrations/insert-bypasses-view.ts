@@ -2,12 +2,13 @@ import type { Schema } from "../../graph/analyze";
 import type { ViewModel } from "../../graph/model";
 import { eventsOf, formerSources, isLoaded, loadsHistory, tablesReadBy, targetAt } from "../../graph/row-events";
 import type { Change, Step, Touch } from "../../replay/steps";
+import { named } from "../../schema/names";
 import { isSameObject, type SchemaObject, type Table } from "../../schema/objects";
 import { flatMap } from "../../text/lists";
 import type { Span } from "../../text/span";
+import { listOf } from "../../text/wording";
 import { defineRule, type Finding } from "../rule";
 import { relatedView } from "../statements";
-import { listOf, named } from "../wording";
 import { viewsRunBy } from "./succession";
 
 export const insertBypassesView = defineRule({

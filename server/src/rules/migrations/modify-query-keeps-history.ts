@@ -1,11 +1,12 @@
 import { eventsOf, keepsRows, mayHoldRows } from "../../graph/row-events";
 import type { Resolution } from "../../resolve/model";
 import { signatureOf, tableColumnsOf } from "../../resolve/walk";
+import { named } from "../../schema/names";
+import { code, listOf } from "../../text/wording";
 import { boundOf, filtersBeyond } from "../cutoffs";
 import { defineRule } from "../rule";
 import { relatedStep, subjectSpan } from "../statements";
 import { statementIs } from "../subjects";
-import { code, listOf, named } from "../wording";
 import { incrementalVersionOf, predecessorOf, resolutionAt } from "./succession";
 
 export const modifyQueryKeepsHistory = defineRule({

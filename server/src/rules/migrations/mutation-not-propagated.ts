@@ -1,18 +1,19 @@
+import { isTemporal } from "../../dialect/type-traits";
+import { bareType } from "../../dialect/types";
 import type { Schema } from "../../graph/analyze";
 import type { ViewModel } from "../../graph/model";
 import { addsRows, eventsOf, keepsRows, mayHoldRows, targetAt } from "../../graph/row-events";
 import type { Step, Touch } from "../../replay/steps";
 import { END } from "../../replay/timeline";
-import { isTemporal } from "../../dialect/type-traits";
-import { bareType } from "../../dialect/types";
+import { named } from "../../schema/names";
 import { isSameObject, type MaterializedView, type SchemaObject, type Table } from "../../schema/objects";
 import { visit } from "../../syntax/nodes";
 import type { Expr } from "../../syntax/query-tree";
+import { listOf } from "../../text/wording";
 import { replace, textAt } from "../edits";
+import { showsOverlap } from "../repeats";
 import { defineRule, type Finding } from "../rule";
 import { relatedView } from "../statements";
-import { listOf, named } from "../wording";
-import { showsOverlap } from "../repeats";
 import { statementIs } from "../subjects";
 import { columnsNeeded, resolutionAt, viewsRunBy } from "./succession";
 

@@ -10,13 +10,14 @@ import {
   sourceAt,
 } from "../../graph/row-events";
 import type { Step } from "../../replay/steps";
+import { named } from "../../schema/names";
 import { isSameObject, type Table } from "../../schema/objects";
+import { code } from "../../text/wording";
 import { boundsOf, filtersOf, seamBetween } from "../cutoffs";
 import { textAt } from "../edits";
 import { defineRule, type Finding } from "../rule";
 import { relatedStep, subjectSpan } from "../statements";
 import { statementIs } from "../subjects";
-import { code, named } from "../wording";
 import { incrementalVersionOf, predecessorOf } from "./succession";
 
 export const noBackfill = defineRule({

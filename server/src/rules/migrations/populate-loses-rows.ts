@@ -1,8 +1,8 @@
 import { isAtLeast, SINCE } from "../../dialect/versions";
 import { isInService, keepsRows, mayHoldRows } from "../../graph/row-events";
+import { named } from "../../schema/names";
 import { defineRule } from "../rule";
 import { populates } from "../subjects";
-import { named } from "../wording";
 import { incrementalVersionOf } from "./succession";
 
 const REMEDY = "Create the view with a cutoff instead, and load the rows before it with INSERT … SELECT.";

@@ -3,11 +3,11 @@ import { isAtLeast, SINCE } from "../../dialect/versions";
 import type { Schema } from "../../graph/analyze";
 import type { Step } from "../../replay/steps";
 import type { CreateView } from "../../syntax/statement-tree";
+import { code } from "../../text/wording";
 import { keywords, textAt } from "../edits";
 import { defineRule, type Fix } from "../rule";
 import { appendStatement, removeClause } from "../statements";
 import { populates } from "../subjects";
-import { code } from "../wording";
 
 export const populateWithTo = defineRule({
   name: "populate-with-to",

@@ -1,12 +1,12 @@
 import type { Schema } from "../../graph/analyze";
 import type { ViewModel, ViewVersion } from "../../graph/model";
 import { targetAt } from "../../graph/row-events";
-import { append } from "../../project/collections";
 import { resolveInStep } from "../../replay/create";
 import type { Step } from "../../replay/steps";
 import type { ColumnValue, Resolution, Value } from "../../resolve/model";
 import { tableColumnsOf } from "../../resolve/walk";
 import { isSameObject, type SchemaObject } from "../../schema/objects";
+import { append } from "../../text/collections";
 import { contains } from "../../text/span";
 
 const versionsBySchema = new WeakMap<Schema, Map<string, ViewVersion[]>>();

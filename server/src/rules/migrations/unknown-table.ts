@@ -3,13 +3,13 @@ import type { Schema } from "../../graph/analyze";
 import type { ViewVersion } from "../../graph/model";
 import type { Step } from "../../replay/steps";
 import { END } from "../../replay/timeline";
-import type { Reference } from "../../schema/names";
+import { named, type Reference } from "../../schema/names";
 import { isSwitchedOn } from "../../schema/settings";
 import { firstSelect } from "../../syntax/nodes";
+import { code } from "../../text/wording";
 import { replace } from "../edits";
 import { defineRule, type Finding } from "../rule";
 import { statementIs } from "../subjects";
-import { code, named } from "../wording";
 import { explainAbsence, explainByHistory } from "./absence";
 
 export const unknownTable = defineRule({

@@ -11,13 +11,13 @@ import {
   targetAt,
 } from "../../graph/row-events";
 import type { Step } from "../../replay/steps";
+import { named } from "../../schema/names";
 import { isSameObject, type Table } from "../../schema/objects";
 import { boundsOf, filtersOf } from "../cutoffs";
 import { textAt } from "../edits";
 import { defineRule, type Finding, type Fix } from "../rule";
 import { asModifyQuery, relatedStep, removeStatement, subjectSpan } from "../statements";
 import { statementIs } from "../subjects";
-import { named } from "../wording";
 import { incrementalVersionOf, predecessorOf } from "./succession";
 
 export const viewGap = defineRule({

@@ -2,14 +2,14 @@ import { volatilityOf } from "../../dialect/functions";
 import type { Feed, ViewModel } from "../../graph/model";
 import { visit } from "../../syntax/nodes";
 import { locate } from "../../text/span";
+import { code } from "../../text/wording";
 import { databaseEngineOf } from "../clusters/databases";
 import { replace, textAt } from "../edits";
-import { defineRule, type Fix } from "../rule";
-import { drivingSelects, firstReadOf, readsOwnTarget, targetName } from "../triggers/block";
 import { keepsRepeats } from "../repeats";
+import { defineRule, type Fix } from "../rule";
 import { hasSchedule, statementIs } from "../subjects";
+import { drivingSelects, firstReadOf, readsOwnTarget, targetName } from "../triggers/block";
 import { findClock } from "../volatility";
-import { code } from "../wording";
 import { appendChanges } from "./append-changes";
 import { clockFilters, momentOf, windowSeconds } from "./windows";
 

@@ -2,16 +2,16 @@ import { isAtLeast, printVersion, type Version } from "../../dialect/versions";
 import type { Schema } from "../../graph/analyze";
 import type { ViewModel } from "../../graph/model";
 import { END } from "../../replay/timeline";
-import { referenceTo, type Reference } from "../../schema/names";
+import { named, type Reference, referenceTo } from "../../schema/names";
 import { isSameObject, type MaterializedView, type SchemaObject } from "../../schema/objects";
 import type { Refresh } from "../../syntax/statement-tree";
 import { locate } from "../../text/span";
 import { nearMisses } from "../../text/spelling";
+import { code } from "../../text/wording";
 import { replace } from "../edits";
-import { spell } from "../triggers/retarget";
 import { defineRule, type Finding, type Fix } from "../rule";
 import { hasSchedule, statementIs } from "../subjects";
-import { code, named } from "../wording";
+import { spell } from "../triggers/retarget";
 
 /** The last version known to refuse DEPENDS ON with REFRESH AFTER. */
 const REFUSES_AFTER: Version = { major: 25, minor: 8 };

@@ -1,6 +1,7 @@
 import type { Schema } from "../../graph/analyze";
 import type { ViewModel } from "../../graph/model";
 import type { Step } from "../../replay/steps";
+import { named } from "../../schema/names";
 import { isSameObject, type Table } from "../../schema/objects";
 import { locate } from "../../text/span";
 import { databaseEngineOf } from "../clusters/databases";
@@ -8,7 +9,6 @@ import { insert, keywords } from "../edits";
 import { defineRule, type Finding, type Fix } from "../rule";
 import { hasSchedule, statementIs } from "../subjects";
 import { drivingSelects, readsOwnTarget, targetName } from "../triggers/block";
-import { named } from "../wording";
 import { appendChanges } from "./append-changes";
 import { clockFilters } from "./windows";
 

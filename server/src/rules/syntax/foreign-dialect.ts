@@ -1,11 +1,11 @@
 import type { Step } from "../../replay/steps";
+import { named } from "../../schema/names";
 import type { ForeignHabit, SyntaxProblem } from "../../syntax/statement-tree";
 import type { FileEdit } from "../../text/edits";
 import { keywords, replace, textAt } from "../edits";
 import { defineRule, type Fix } from "../rule";
 import { removeClause, removeStatement } from "../statements";
 import { hasProblems } from "../subjects";
-import { named } from "../wording";
 import { refusedTypesIn } from "./refused-types";
 
 export const foreignDialect = defineRule({

@@ -6,10 +6,10 @@ import type { TypeNode } from "../../syntax/query-tree";
 import type { ColumnDefinition } from "../../syntax/statement-tree";
 import { NONE } from "../../text/lists";
 import type { Span } from "../../text/span";
+import { code } from "../../text/wording";
 import { replace, textAt } from "../edits";
 import { rememberLast } from "../remember";
 import type { Finding, Fix } from "../rule";
-import { code } from "../wording";
 
 interface RefusedType {
   /** PostgreSQL has it. Otherwise it is ClickHouse's own, in another letter case. */

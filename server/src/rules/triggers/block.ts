@@ -3,9 +3,9 @@ import type { Read, ResolvedQuery, ResolvedSelect, SubqueryValue, Value } from "
 import { leftmostRead } from "../../resolve/walk";
 import { isSameObject } from "../../schema/objects";
 import type { Span } from "../../text/span";
+import { code } from "../../text/wording";
 import { textAt } from "../edits";
 import { rememberLast } from "../remember";
-import { code } from "../wording";
 
 /** The SELECTs whose rows become the view's result: the first one, and every branch of the subqueries first in FROM. */
 export const drivingSelects: (model: ViewModel) => readonly ResolvedSelect[] = rememberLast(

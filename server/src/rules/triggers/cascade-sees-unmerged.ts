@@ -6,12 +6,13 @@ import { mergeEffectOf } from "../../schema/merging";
 import type { Column, Table } from "../../schema/objects";
 import { isSwitchedOn } from "../../schema/settings";
 import { nameOrString } from "../../syntax/nodes";
+import { flatMap } from "../../text/lists";
+import { code } from "../../text/wording";
 import { textAt } from "../edits";
+import { addsUp, countsRepeats } from "../repeats";
 import { defineRule, type Finding } from "../rule";
-import { code } from "../wording";
 import { blockSelects, isSource, sourceName, targetName } from "./block";
 import { comparisonOf, isPresenceTest, numberOf } from "./comparisons";
-import { addsUp, countsRepeats } from "../repeats";
 
 const READ_MERGED = "Compute it in a plain or refreshable view that reads the table with FINAL.";
 
@@ -124,7 +125,7 @@ function* subtotals(
     at: node,
     message: `The view gets the subtotals of each insert into ${sourceName(model)}, before they are merged, so ${code(textAt(model.step.file, node))} ${effect}. ${READ_MERGED}`,
   });
-  for (const test of selects.flatMap(({ calls }) => calls)) {
+  for (const test of flatMap(selects, ({ calls }) => calls)) {
     const comparison = comparisonOf(test);
     const column = partial(comparison?.subject);
     // A test against zero is about each part: it skips empty ones, or tells credits from debits.

@@ -1,7 +1,7 @@
 import type { Schema } from "../../graph/analyze";
 import type { ViewModel } from "../../graph/model";
+import { named } from "../../schema/names";
 import { defineRule } from "../rule";
-import { named } from "../wording";
 import { sourceName, targetName } from "./block";
 
 /** Raw rows, minutes, hours and days take three views. */

@@ -2,15 +2,15 @@ import type { Schema } from "../../graph/analyze";
 import type { ViewModel } from "../../graph/model";
 import type { Value } from "../../resolve/model";
 import { conjunctsOf, signatureOf, underlying } from "../../resolve/walk";
+import { named } from "../../schema/names";
 import { isSameObject, type Table } from "../../schema/objects";
 import { textAt } from "../edits";
+import { addsUp, keepsRepeats } from "../repeats";
 import { defineRule } from "../rule";
-import { named } from "../wording";
 import { drivingSelects, sourceName, targetName } from "./block";
 import { canAllHold, comparisonOf } from "./comparisons";
 import { chainOf, measureOf, rootsOf, writtenValue, type Chain } from "./lineage";
 import { perView } from "./per-view";
-import { addsUp, keepsRepeats } from "../repeats";
 
 export const duplicateFeed = defineRule({
   name: "duplicate-feed",

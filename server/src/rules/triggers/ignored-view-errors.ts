@@ -1,10 +1,10 @@
 import type { Schema } from "../../graph/analyze";
 import type { Step } from "../../replay/steps";
 import { findSetting, switchOf } from "../../schema/settings";
+import { listOf } from "../../text/wording";
 import { replace } from "../edits";
 import { defineRule } from "../rule";
 import { statementIs } from "../subjects";
-import { listOf } from "../wording";
 import { sourceName, targetName } from "./block";
 import { querySettings, settingsOf } from "./statement-settings";
 

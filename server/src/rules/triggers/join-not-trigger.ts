@@ -2,11 +2,12 @@ import type { Schema } from "../../graph/analyze";
 import type { ViewModel } from "../../graph/model";
 import type { Read, Relation } from "../../resolve/model";
 import { leftmostRead } from "../../resolve/walk";
+import { named } from "../../schema/names";
 import { isSameObject } from "../../schema/objects";
+import { code } from "../../text/wording";
 import { textAt } from "../edits";
 import { defineRule } from "../rule";
 import { isCompound } from "../subjects";
-import { code, named } from "../wording";
 import { blockSelects, isSource, readsUnder, sourceName, subqueriesOf, targetName } from "./block";
 
 export const joinNotTrigger = defineRule({

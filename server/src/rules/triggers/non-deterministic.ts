@@ -4,10 +4,10 @@ import type { ViewModel } from "../../graph/model";
 import type { ResolvedSelect, Value } from "../../resolve/model";
 import { findInLineage, findValue, tableColumnsOf, underlying } from "../../resolve/walk";
 import { nameOrString } from "../../syntax/nodes";
+import { code } from "../../text/wording";
 import { defineRule, type Finding } from "../rule";
-import { code } from "../wording";
-import { blockSelects, quoted, targetName } from "./block";
 import { findDeciding, isClock, isRandom } from "../volatility";
+import { blockSelects, quoted, targetName } from "./block";
 
 export const nonDeterministic = defineRule({
   name: "non-deterministic",

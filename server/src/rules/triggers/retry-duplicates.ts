@@ -1,13 +1,13 @@
 import { isAtLeast, printVersion, SINCE } from "../../dialect/versions";
 import type { Schema } from "../../graph/analyze";
+import { named } from "../../schema/names";
 import type { Table } from "../../schema/objects";
 import { findSetting, switchOf } from "../../schema/settings";
 import { insert, keywords, textAt } from "../edits";
-import { defineRule, type Fix } from "../rule";
-import { named } from "../wording";
-import { sourceName, targetName } from "./block";
 import { keepsRepeats } from "../repeats";
+import { defineRule, type Fix } from "../rule";
 import { statementIs } from "../subjects";
+import { sourceName, targetName } from "./block";
 import { settingsOf } from "./statement-settings";
 
 const PLAIN_WINDOW = "non_replicated_deduplication_window";

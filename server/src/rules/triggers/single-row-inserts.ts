@@ -1,9 +1,10 @@
 import type { Activity } from "../../graph/flow";
 import type { Step } from "../../replay/steps";
+import { named } from "../../schema/names";
 import { findSetting, switchOf } from "../../schema/settings";
+import { code, listOf } from "../../text/wording";
 import { defineRule } from "../rule";
 import { statementIs } from "../subjects";
-import { code, listOf, named } from "../wording";
 
 const MANY = 5;
 

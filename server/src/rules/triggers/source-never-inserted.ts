@@ -2,11 +2,12 @@ import type { Schema } from "../../graph/analyze";
 import type { ViewModel } from "../../graph/model";
 import type { Read } from "../../resolve/model";
 import { leftmostPath } from "../../resolve/walk";
+import { named } from "../../schema/names";
 import type { MaterializedView } from "../../schema/objects";
 import { locate } from "../../text/span";
+import { code } from "../../text/wording";
 import { replace, textAt } from "../edits";
 import { defineRule, type Finding } from "../rule";
-import { code, named } from "../wording";
 import { drivingSelects, sourceName, targetName } from "./block";
 import { readInstead } from "./retarget";
 

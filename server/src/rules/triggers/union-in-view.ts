@@ -6,10 +6,10 @@ import { END } from "../../replay/timeline";
 import type { ResolvedQuery } from "../../resolve/model";
 import type { Query, SetOperator } from "../../syntax/query-tree";
 import type { FileEdit } from "../../text/edits";
+import { code } from "../../text/wording";
 import { insert, keywords, replace, textAt } from "../edits";
 import { defineRule, type Finding, type Fix } from "../rule";
 import { isCompound } from "../subjects";
-import { code } from "../wording";
 import { drivingSelects, firstReadOf, isSource, sourceName, targetName } from "./block";
 
 const ONE_VIEW_EACH = "Give each SELECT its own view, all with the same target.";

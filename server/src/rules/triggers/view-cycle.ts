@@ -1,9 +1,9 @@
 import type { Schema } from "../../graph/analyze";
 import type { ViewModel } from "../../graph/model";
+import { named } from "../../schema/names";
 import { nameOrString } from "../../syntax/nodes";
 import { locate } from "../../text/span";
 import { defineRule } from "../rule";
-import { named } from "../wording";
 import { sourceName, targetName } from "./block";
 
 export const viewCycle = defineRule({

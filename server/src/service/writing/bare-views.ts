@@ -6,7 +6,7 @@ import { attempt, Refusal } from "../../generate/refusal";
 import type { Schema } from "../../graph/analyze";
 import type { ViewModel } from "../../graph/model";
 import { removeStatement } from "../../rules/statements";
-import { named } from "../../rules/wording";
+import { named } from "../../schema/names";
 import { isSameObject } from "../../schema/objects";
 import type { Offer } from "./offer";
 import type { Placement, Writing } from "./placement";

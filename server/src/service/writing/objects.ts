@@ -11,9 +11,10 @@ import { type Period, rollUp } from "../../generate/roll-up";
 import { script } from "../../generate/sql";
 import type { Schema } from "../../graph/analyze";
 import type { ViewModel } from "../../graph/model";
-import { code, named } from "../../rules/wording";
+import { named } from "../../schema/names";
 import type { SchemaObject } from "../../schema/objects";
 import type { TextEdit } from "../../text/edits";
+import { code } from "../../text/wording";
 import type { Placement, Writing } from "./placement";
 import { textOfPipeline } from "./queries";
 

@@ -1,13 +1,13 @@
+import { counterpartOf } from "../../dialect/postgres-types";
 import { typeFamilyOf } from "../../dialect/type-names";
 import { slotAt } from "../../features/at/slot";
 import { tokensOf } from "../../features/at/tokens";
 import { textOf } from "../../generate/draft";
-import { counterpartOf } from "../../dialect/postgres-types";
 import { comment } from "../../generate/sql";
 import type { Step } from "../../replay/steps";
-import { code, listOf } from "../../rules/wording";
 import type { Token } from "../../syntax/token";
 import type { TextEdit } from "../../text/edits";
+import { code, listOf } from "../../text/wording";
 import type { Offer } from "./offer";
 import type { Placement } from "./placement";
 

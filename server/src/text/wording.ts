@@ -1,13 +1,7 @@
-import type { QualifiedName } from "../schema/names";
-
 /** SQL or a name, as a message quotes it: on one line, and cut if it is long. */
 export function code(text: string): string {
   const line = text.replace(/\s+/g, " ").trim();
   return `\`${line.length > 80 ? `${line.slice(0, 77)}…` : line}\``;
-}
-
-export function named(object: { readonly name: QualifiedName }): string {
-  return code(object.name.display);
 }
 
 /** "a, b and c", or "a, b, c and 4 more". */
