@@ -83,15 +83,11 @@ function* analyzeSchema(plan: SchemaPlan, lenders: readonly Schema[]): Work<Sche
   const tables = collectTables(steps, timeline, stepOf);
   yield;
   const model = { plan, server: plan.server, steps, timeline, objects, tables, versions, views, queries };
-  return {
-    ...model,
-    flow: new Flow(
-      model,
-      lenders.map((lender) => lender.flow),
-    ),
-    owns: (object) => stepOf(object.origin.statement) !== undefined,
-    stepOf,
-  };
+  const flow = yield* Flow.of(
+    model,
+    lenders.map((lender) => lender.flow),
+  );
+  return { ...model, flow, owns: (object) => stepOf(object.origin.statement) !== undefined, stepOf };
 }
 
 function queryOfView({ step, tense, endedBy, view, resolution, unknownColumns, feed }: ViewModel): QueryModel {

@@ -5,6 +5,7 @@ import { isSameObject, type SchemaObject, type Table } from "../schema/objects";
 import type { Statement } from "../syntax/statement-tree";
 import { append } from "../text/collections";
 import { flatMap, NONE } from "../text/lists";
+import { inBatches, type Work } from "../text/work";
 import type { QueryModel, SchemaModel, ViewModel, ViewVersion } from "./model";
 
 /** A statement that acts on a table's rows. */
@@ -25,25 +26,31 @@ export class Flow {
   private readonly queriesByStep = new Map<Step, QueryModel>();
   private readonly finalMatches = new Map<unknown, Map<SchemaObject, ViewModel[]>>();
 
-  constructor(
+  private constructor(
     private readonly schema: SchemaModel,
     private readonly lenders: readonly Flow[],
   ) {
     this.versionsByStep = schema.steps.map(() => undefined);
-    for (const version of schema.versions) {
+  }
+
+  static *of(schema: SchemaModel, lenders: readonly Flow[]): Work<Flow> {
+    const flow = new Flow(schema, lenders);
+    yield* inBatches(schema.versions, (version) => {
       const { source, view } = version.atBirth;
-      if (source) append(this.bySourceName, source.reference.object, version);
-      if (view.to) append(this.byTargetName, view.to.object, version);
-      this.versionsByStep[version.step.index] = version;
-    }
+      if (source) append(flow.bySourceName, source.reference.object, version);
+      if (view.to) append(flow.byTargetName, view.to.object, version);
+      flow.versionsByStep[version.step.index] = version;
+    });
     for (const object of schema.objects)
-      if (object.kind === "table" && object.behind) append(this.frontsByName, object.behind.object, object);
-    for (const query of schema.queries) if (query.tense === "step") this.queriesByStep.set(query.step, query);
+      if (object.kind === "table" && object.behind) append(flow.frontsByName, object.behind.object, object);
+    yield;
+    for (const query of schema.queries) if (query.tense === "step") flow.queriesByStep.set(query.step, query);
     for (const step of schema.steps) {
       for (const touch of step.touches)
         if (touch.object && touch.kind !== "kept")
-          append(this.activities, touch.object.origin.statement, { step, touch });
+          append(flow.activities, touch.object.origin.statement, { step, touch });
     }
+    return flow;
   }
 
   /** The incremental views that an insert into `object` runs directly. */

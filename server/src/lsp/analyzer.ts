@@ -20,6 +20,7 @@ export class Analyzer {
   private isPublished = false;
   private wasEverPublished = false;
   private work: Work<void> | undefined;
+  private lastSlice = 0;
   private readonly waiting: (() => void)[] = [];
   private readonly listeners: (() => void)[] = [];
   private readonly previews = new Previews();
@@ -35,8 +36,10 @@ export class Analyzer {
   schedule(delay: number): void {
     this.isOutdated = true;
     this.isPublished = false;
+    // A change that interrupts an analysis may have waited for all of its last slice, which a collection can prolong.
+    const waited = this.work ? this.lastSlice : 0;
     this.work = undefined;
-    this.after(delay, () => this.start());
+    this.after(Math.max(0, delay - waited), () => this.start());
   }
 
   /** Reflects every message received so far. It runs no rule. Nothing if the analysis failed. */
@@ -82,10 +85,11 @@ export class Analyzer {
     const whole = this.snapshot();
     if (!whole || this.isPublished) return;
     const work = (this.work ??= this.publisher.publish(whole));
-    const until = performance.now() + SLICE;
+    const start = performance.now();
     this.guard(() => {
       while (!work.next().done) {
-        if (performance.now() < until) continue;
+        this.lastSlice = performance.now() - start;
+        if (this.lastSlice < SLICE) continue;
         const next = setImmediate(() => this.advance());
         this.cancel = () => clearImmediate(next);
         return;
