@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { Editor } from "./rig/editor";
+import { activityIcon } from "./rig/graph-panel";
 
 describe("a newcomer's first steps", { timeout: 240_000 }, () => {
   let editor: Editor;
@@ -13,7 +14,7 @@ describe("a newcomer's first steps", { timeout: 240_000 }, () => {
   test("the icon comes with the first SQL, and the walkthrough's rehearsal leaves the sample in sight", async () => {
     const workbench = await editor.open({ "notes.txt": "No SQL here.\n" });
     const { page } = workbench;
-    const icon = page.locator('.activitybar a[aria-label^="chmv"]');
+    const icon = activityIcon(workbench);
     await workbench.runCommand("Welcome: Open Walkthrough...");
     // By keyboard, as the row's own tooltip covers it.
     await page.getByPlaceholder("Select a walkthrough").fill("chmv");
@@ -34,20 +35,13 @@ describe("a newcomer's first steps", { timeout: 240_000 }, () => {
     );
   });
 
-  test("without SQL, Show Graph still opens the side bar and says why it is empty", async () => {
-    const workbench = await editor.open({ "notes.txt": "No SQL here.\n" });
-    await workbench.openFile("notes.txt");
-    await workbench.runCommand("chmv: Show Graph");
-    await workbench.page.getByText("It found none here.").waitFor();
-  });
-
   test("a long refusal is shown whole", async () => {
     const workbench = await editor.open({
       "a.clickhouse.sql": "CREATE TABLE t (a Int8) ENGINE = Memory;\nSELECT missing FROM t;\n",
       "chmv-baseline.json": "<<<<<<<",
     });
     await workbench.openFile("a.clickhouse.sql");
-    await workbench.page.locator('.activitybar a[aria-label^="chmv"]').waitFor();
+    await activityIcon(workbench).waitFor();
     await workbench.runCommand("chmv: Accept All Present Findings in the Baseline");
     await workbench.page.locator(".notification-list-item.expanded", { hasText: "Mend it first." }).waitFor();
   });

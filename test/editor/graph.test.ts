@@ -4,7 +4,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { HOSTILE_SCHEMA, SHOP } from "../graph/fixtures";
 import { pipelines } from "../support/large-graph";
 import { Editor } from "./rig/editor";
-import { activityIcon, GraphPanel } from "./rig/graph-panel";
+import { GraphPanel } from "./rig/graph-panel";
 import type { Workbench } from "./rig/workbench";
 
 const PATIENT = { timeout: 60_000 };
@@ -99,7 +99,9 @@ describe("the graph in VS Code", { timeout: 240_000 }, () => {
 
   test("an empty workspace gets a welcome, whose example is then drawn and listed in the tree", async () => {
     const workbench = await editor.open({ "notes.txt": "" }, "empty", WINDOW);
-    await activityIcon(workbench).click();
+    await workbench.openFile("notes.txt");
+    await workbench.runCommand("chmv: Show Graph");
+    await workbench.page.getByText("It found none here.").waitFor();
     await workbench.page.locator(".welcome-view").getByText("Open an Example").click();
     const panel = await GraphPanel.find(workbench, "side-bar");
     await workbench.page
