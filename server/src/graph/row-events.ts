@@ -25,9 +25,17 @@ const eventsBySchema = new WeakMap<Schema, Map<Statement, RowEvent[]>>();
 
 /** In order, under whatever name the table had. */
 export function eventsOf(table: SchemaObject | undefined, schema: Schema): readonly RowEvent[] {
+  return (table && allEvents(schema).get(table.origin.statement)) ?? NONE;
+}
+
+export function hasRowEvents(schema: Schema): boolean {
+  return allEvents(schema).size > 0;
+}
+
+function allEvents(schema: Schema): ReadonlyMap<Statement, readonly RowEvent[]> {
   let events = eventsBySchema.get(schema);
   if (!events) eventsBySchema.set(schema, (events = collectEvents(schema)));
-  return (table && events.get(table.origin.statement)) ?? NONE;
+  return events;
 }
 
 /** The events after one step and before another. */
@@ -63,9 +71,10 @@ export function keepsRows({ engine }: Table): boolean {
 
 /** Whether the table was there before this migration or script, so that programs may be inserting into it. */
 export function isInService(table: SchemaObject, step: Step, schema: Schema): boolean {
+  if (table.origin.file === step.file) return false;
   if (schema.stepOf(table.origin.statement)?.group !== step.group) return true;
   // Loose files that define objects are run together, but one that acts on rows is run later, by hand.
-  return step.group.role === "script" && table.origin.file !== step.file && !("head" in step.statement);
+  return step.group.role === "script" && !("head" in step.statement);
 }
 
 /** Whether the files themselves have put rows into the table before the step. */
@@ -103,20 +112,20 @@ type Recorder = (object: SchemaObject | undefined, kind: RowEvent["kind"], from?
 
 function collectEvents(schema: Schema): Map<Statement, RowEvent[]> {
   const events = new Map<Statement, RowEvent[]>();
-  for (const step of schema.steps) {
+  for (const step of schema.steps.filter((each) => each.touches.length > 0 || fillsAtBirth(each))) {
     const record: Recorder = (object, kind, from = [], by) => {
       const table = storageAt(object, step, schema) ?? object;
       if (table) append(events, table.origin.statement, { step, kind, from, by });
     };
-    const { statement } = step;
-    const isFilledAtBirth =
-      statement.kind === "create-table"
-        ? statement.query && !statement.empty
-        : statement.kind === "create-view" && statement.populate;
-    if (isFilledAtBirth) record(step.changes[0]?.after, "copy", tablesReadBy(step, schema));
+    if (fillsAtBirth(step)) record(step.changes[0]?.after, "copy", tablesReadBy(step, schema));
     for (const touch of step.touches) recordTouch(touch, step, schema, record);
   }
   return events;
+}
+
+function fillsAtBirth({ statement }: Step): boolean {
+  if (statement.kind === "create-table") return statement.query !== undefined && !statement.empty;
+  return statement.kind === "create-view" && statement.populate !== undefined;
 }
 
 function recordTouch({ kind, object, action, other }: Touch, step: Step, schema: Schema, record: Recorder): void {

@@ -106,5 +106,6 @@ export function writesRepeatedly({ writer, view }: Feed): boolean {
 
 /** An aggregate of a joined table sees all its rows every time, so what is said of blocks does not hold for it. */
 export function isOfBlock({ resolution }: Feed, { call }: { readonly call: CallValue }): boolean {
+  if (resolution.query.branches[0]?.calls.includes(call)) return true;
   return leftmostPath(resolution.query).some((select) => select.calls.includes(call));
 }

@@ -93,7 +93,7 @@ function declarationFault(column: Column, type: SimpleAggregateType): Omit<Findi
 }
 
 function severityOf(fold: Fold, declared: string): Severity | undefined {
-  const combiner = declared.replace("MappedArrays", "Map").replace(/^sumWithOverflow$/, "sum");
+  const combiner = declared === "sumWithOverflow" ? "sum" : declared.replace("MappedArrays", "Map");
   if (fold.kind === "row" || fold.kind === "unknown" || (fold.kind === "simple" && fold.by === combiner))
     return undefined;
 

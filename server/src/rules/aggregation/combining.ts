@@ -5,7 +5,6 @@ import type { Output } from "../../resolve/model";
 import { foldsNoRows, mergeEffectOf, type MergeEffect } from "../../schema/merging";
 import type { Column, Table } from "../../schema/objects";
 import { switchOf } from "../../schema/settings";
-import { flatMap } from "../../text/lists";
 import { rememberLast } from "../remember";
 import { foldOf, isOfBlock, writesRepeatedly, type Fold } from "../folds";
 
@@ -42,7 +41,9 @@ const storedBy = rememberLast((feed: Feed): StoredOutput[] => {
   // A key that names no column is wrong itself, and says nothing of how rows merge.
   for (const name of table.sortingKey?.columns ?? [])
     if (!name.includes(".") && !table.columns.byName.has(name) && !table.columns.open) return [];
-  return flatMap(links, ({ output, column: written }): StoredOutput[] => {
+  const keepsAll = foldsNoRows(table);
+  const stored: StoredOutput[] = [];
+  for (const { output, column: written } of links) {
     const column = written && table.columns.byName.get(written.name);
     // A state that meets a plain column, or the reverse, has a finding of its own.
     if (
@@ -50,12 +51,13 @@ const storedBy = rememberLast((feed: Feed): StoredOutput[] => {
       column.default?.kind === "ephemeral" ||
       (output.type.kind === "state" && column.type.kind !== "state")
     )
-      return [];
+      continue;
     const fold = foldOf(output.value);
     const isWhole = "call" in fold && !isOfBlock(feed, fold);
-    const effect = foldsNoRows(table) ? "kept" : mergeEffectOf(table, column);
-    return [{ output, table, column, effect, fold: isWhole ? { kind: "unknown" } : fold }];
-  });
+    const effect = keepsAll ? "kept" : mergeEffectOf(table, column);
+    stored.push({ output, table, column, effect, fold: isWhole ? { kind: "unknown" } : fold });
+  }
+  return stored;
 });
 
 /** The columns for which this server refuses to create an AggregatingMergeTree. */

@@ -42,11 +42,10 @@ CREATE MATERIALIZED VIEW takings_mv TO takings AS SELECT day, currency, sum(cent
     const family = storage?.engine.family;
     if (!storage || (family !== "summing" && family !== "aggregating" && family !== "replacing")) return;
     const groups = groupingSelectOf(feed) !== undefined;
-    const refused = refusedColumns(storage, schema);
     const lost = storedOutputs(feed, schema).filter(
       (stored) =>
-        !refused.includes(stored.column) &&
-        (stored.output.value.isConstant ? differsBetweenViews(stored, feed, schema) : isLost(feed, stored, groups)),
+        (stored.output.value.isConstant ? differsBetweenViews(stored, feed, schema) : isLost(feed, stored, groups)) &&
+        !refusedColumns(storage, schema).includes(stored.column),
     );
     const [first] = lost;
     if (!first) return;

@@ -2,6 +2,8 @@ import type { Schema } from "../../graph/analyze";
 import type { ViewVersion } from "../../graph/model";
 import {
   eventsOf,
+  hasRowEvents,
+  isInService,
   isLoaded,
   keepsRows,
   loadsHistory,
@@ -17,7 +19,6 @@ import { boundsOf, filtersOf, seamBetween } from "../cutoffs";
 import { textAt } from "../edits";
 import { defineRule, type Finding } from "../rule";
 import { relatedStep, subjectSpan } from "../statements";
-import { statementIs } from "../subjects";
 import { incrementalVersionOf, predecessorOf } from "./succession";
 
 export const noBackfill = defineRule({
@@ -39,7 +40,7 @@ INSERT INTO sales_daily (day, total) SELECT day, sum(cents) FROM sales WHERE day
     },
     ignoreWhen: "Only new rows matter, or the history is loaded by a job outside these files.",
   },
-  onlyFor: { step: statementIs("create-table", "create-view") },
+  onlyFor: { step: mayFindRows },
   *step(step, schema) {
     if (step.statement.kind === "create-table" && step.group.role !== "model")
       return yield* emptiedTarget(step, schema);
@@ -65,6 +66,15 @@ INSERT INTO sales_daily (day, total) SELECT day, sum(cents) FROM sales WHERE day
     };
   },
 });
+
+/** A new table's first view misses nothing, unless the files load rows. */
+function mayFindRows(step: Step, schema: Schema): boolean {
+  const { kind } = step.statement;
+  if (kind !== "create-table" && kind !== "create-view") return false;
+  if (hasRowEvents(schema)) return true;
+  const source = schema.flow.versionBegunBy(step)?.atBirth.source?.storage;
+  return source !== undefined && isInService(source, step, schema);
+}
 
 /** A target is made again under a live view, which goes on from nothing. */
 function* emptiedTarget(step: Step, schema: Schema): Iterable<Finding> {

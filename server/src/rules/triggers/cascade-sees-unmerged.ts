@@ -1,4 +1,5 @@
 import { combinerOf } from "../../dialect/aggregate-types";
+import { collapsesRows } from "../../dialect/engines";
 import type { ViewModel } from "../../graph/model";
 import type { CallValue, ResolvedSelect, Value } from "../../resolve/model";
 import { findInLineage, tableColumnsOf, underlying } from "../../resolve/walk";
@@ -39,6 +40,7 @@ CREATE MATERIALIZED VIEW peaks_mv TO peaks AS SELECT toDate(hour) AS day, max(to
     },
     ignoreWhen: "Each key is inserted only once, or you mean to measure the inserted rows themselves.",
   },
+  onlyFor: { view: ({ source }) => source?.storage !== undefined && collapsesRows(source.storage.engine.family) },
   *view(model, schema) {
     const table = model.source?.storage;
     const selects = blockSelects(model);

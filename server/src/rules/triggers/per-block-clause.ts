@@ -8,6 +8,7 @@ import { findSetting, switchOf } from "../../schema/settings";
 import type { ListClause } from "../../syntax/query-tree";
 import { textAt } from "../edits";
 import { defineRule, type Finding } from "../rule";
+import { isCompound } from "../subjects";
 import { blockSelects, drivingSelects, quoted, readsOwnTarget, sourceName, targetName } from "./block";
 import { refusedClauses } from "./refused-clauses";
 import { countsRepeats, keepsRepeats } from "../repeats";
@@ -40,6 +41,7 @@ SELECT account FROM failures GROUP BY account HAVING sum(total) >= 5;`,
     ignoreWhen:
       "All the rows that the clause must see together always arrive in one block, or you want a sample of each insert.",
   },
+  onlyFor: { view: (model) => isCompound(model) || hasBlockClause(model.resolution.selects[0]!) },
   *view(model) {
     if (!model.isIncremental) return;
     for (const select of drivingSelects(model)) yield* refusedClauses(select, model);
@@ -63,6 +65,14 @@ SELECT account FROM failures GROUP BY account HAVING sum(total) >= 5;`,
     }
   },
 });
+
+function hasBlockClause({ node, relations, calls }: ResolvedSelect): boolean {
+  const item = relations[0]?.item;
+  const clause =
+    item?.final ?? item?.sample ?? node.prewhere ?? node.distinct ?? node.having ?? node.limitBy ?? node.limit;
+  if (clause || node.settings.length > 0) return true;
+  return calls.some(({ role, name }) => role === "window" || isBlockDependent(name));
+}
 
 function limit(select: ResolvedSelect, model: ViewModel): Finding | undefined {
   const { node, aggregates } = select;
