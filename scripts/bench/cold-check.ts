@@ -4,7 +4,7 @@ import { Parser } from "node-sql-parser/build/postgresql";
 import { median, ms, type Result, runNode, timed } from "./measure";
 import type { Generated } from "./workspace";
 
-const ROUNDS = 11;
+const ROUNDS = 15;
 const BOUNDED = ["--max-old-space-size=512"];
 
 /** `chmv check` from process start, against ClickHouse's parser alone. The rounds alternate, so noise hits both. */

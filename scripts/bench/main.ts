@@ -9,6 +9,9 @@ import { rehearsal } from "./rehearsal";
 import { generateWorkspace } from "./workspace";
 
 async function main(asked: readonly string[]): Promise<void> {
+  // The timed processes start as Node does by default. Extra certificates alone can double a bare start.
+  delete process.env.NODE_OPTIONS;
+  delete process.env.NODE_EXTRA_CA_CERTS;
   const workspaces = [generateWorkspace(50), generateWorkspace(500), generateWorkspace(5000)] as const;
   const [small, medium, large] = workspaces;
   const parts: Record<string, () => Result[] | Promise<Result[]>> = {

@@ -7,6 +7,8 @@ export interface Word {
 }
 
 const LONGEST_KEYWORD = 16;
+/** The key of every longer word. While all keys are interned, V8 compiles their comparisons to those of addresses. */
+const NO_KEYWORD = "NO KEYWORD";
 const MOST_SHORT_WORDS = 10_000;
 const shortWords = new Map<string, Word>();
 
@@ -44,8 +46,7 @@ export function asciiWordAt(text: string, codes: Uint8Array, start: number): Wor
 export function wordOf(written: string): Word {
   if (written.length <= LONGEST_KEYWORD) return shortWords.get(written) ?? addShortWord(written);
   // Joining makes a string of its own, where a slice would keep the whole file alive.
-  const text = [written[0], written.slice(1)].join("");
-  return { text, key: text.toUpperCase() };
+  return { text: [written[0], written.slice(1)].join(""), key: NO_KEYWORD };
 }
 
 function addShortWord(written: string): Word {
