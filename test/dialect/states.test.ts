@@ -59,6 +59,7 @@ describe("statesCompatible", () => {
     ["topKState(3)(x)", "topK(5), String", { differs: "parameters" }],
     ["topKState(x)('a')", "topK(5), String", "unknown"],
     ["countState(x)", "count", "yes"],
+    ["maxState(x)", "sumState, UInt8", { differs: "function" }],
     ["sumIfState(x, 1)", "sumIf, Nullable(UInt8), UInt8", "unknown"],
     ["quantileState(0.9)(x)", "quantile(0.9), Nullable(UInt8)", "unknown"],
   ])("judges %s into %s with x unknown", (call, column, expected) => {

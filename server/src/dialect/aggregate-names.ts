@@ -59,3 +59,7 @@ export function printAggregateName({ base, combinators }: Pick<AggregateName, "b
 export function stateFunctionName(name: Pick<AggregateName, "base" | "combinators">): string {
   return printAggregateName(name).replace("MappedArrays", "Map");
 }
+
+export function withoutState<Name extends Pick<AggregateName, "combinators">>(name: Name): Name {
+  return { ...name, combinators: name.combinators.filter((each) => each !== "State") };
+}

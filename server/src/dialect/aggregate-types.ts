@@ -32,7 +32,7 @@ export function aggregateType(name: Chain, parameters: Parameters, types: readon
 /** What a state gives once it is finalized. */
 export function finalType(state: StateType): DataType {
   const name = parseAggregateName(state.function);
-  return name ? aggregateType(name, state.parameters, state.arguments) : UNKNOWN;
+  return name && !state.isDeclaredWithState ? aggregateType(name, state.parameters, state.arguments) : UNKNOWN;
 }
 
 /** ClickHouse builds the whole chain over arguments without Nullable, and then wraps it to skip the NULLs. */

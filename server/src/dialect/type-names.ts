@@ -1,6 +1,6 @@
 import { parseTypeText } from "../syntax/parse";
 import type { Expr, TypeField, TypeNode } from "../syntax/query-tree";
-import { parseAggregateName, stateFunctionName } from "./aggregate-names";
+import { parseAggregateName, stateFunctionName, withoutState } from "./aggregate-names";
 import drawn from "./drawn.json";
 import { literalOperand, printLiteral, quote } from "./literals";
 import { memoize } from "./memoize";
@@ -188,7 +188,13 @@ function aggregateType(family: string, [head, ...rest]: readonly Argument[]): Da
   const parameters = (head.args ?? []).map(printParameter);
   const types = rest.map(typeOf);
   if (family === "AggregateFunction") {
-    return { kind: "state", function: stateFunctionName(name), parameters, arguments: types };
+    const state = {
+      kind: "state",
+      function: stateFunctionName(withoutState(name)),
+      parameters,
+      arguments: types,
+    } as const;
+    return name.combinators.includes("State") ? { ...state, isDeclaredWithState: true } : state;
   }
   return types[0] && { kind: "simple-aggregate", function: stateFunctionName(name), parameters, inner: types[0] };
 }

@@ -42,6 +42,8 @@ export interface StateType {
   /** Each as ClickHouse prints it, or undefined where it is not known. */
   readonly parameters: readonly (string | undefined)[];
   readonly arguments: readonly DataType[];
+  /** Declared with -State, as in `AggregateFunction(uniqState, …)`. It is `uniq`'s state, but finalizes to a state again. */
+  readonly isDeclaredWithState?: true;
 }
 
 /** `SimpleAggregateFunction(function, inner)`. */

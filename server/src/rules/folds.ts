@@ -1,3 +1,4 @@
+import { withoutState } from "../dialect/aggregate-names";
 import { combinerOfResults, parseAggregateName } from "../dialect/aggregates";
 import { memoize } from "../dialect/memoize";
 import type { CallValue, ResolvedSelect, Value } from "../resolve/model";
@@ -47,10 +48,9 @@ function compute(value: Value): Fold {
 }
 
 /** The simple function that combines the results of an aggregate, with or without -State. */
-export const combinerOfAggregate = memoize((written): string | undefined => {
-  const parsed = parseAggregateName(written)!;
-  return combinerOfResults({ ...parsed, combinators: parsed.combinators.filter((each) => each !== "State") });
-});
+export const combinerOfAggregate = memoize((written): string | undefined =>
+  combinerOfResults(withoutState(parseAggregateName(written)!)),
+);
 
 function combine(call: CallValue, parts: readonly Fold[]): Fold {
   const { name, args } = call;
