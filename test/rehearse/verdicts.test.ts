@@ -169,6 +169,19 @@ CREATE MATERIALIZED VIEW best REFRESH EVERY 1 DAY ENGINE = MergeTree ORDER BY k 
   expect(refresh).toMatchObject({ evidence: { actual: { rows: [{}, {}] } } });
 });
 
+test("a dictionary's layout decides its stand-in", async () => {
+  const lookUp = async (layout: string, key: string) => {
+    const outcomes = await rig.rehearse(`${SOURCE}
+CREATE DICTIONARY names (id UInt64, since Date, until Date, name String) PRIMARY KEY id SOURCE(CLICKHOUSE(TABLE 'shops')) ${layout} LIFETIME(60);
+CREATE MATERIALIZED VIEW named ENGINE = MergeTree ORDER BY name AS SELECT dictGet(names, 'name', ${key}) AS name FROM src;`);
+    return outcomes.map(said);
+  };
+  expect(await lookUp("LAYOUT(complex_key_hashed())", "tuple(shop_id)")).toEqual(["passed"]);
+  expect(await lookUp("LAYOUT(COMPLEX_KEY_RANGE_HASHED()) RANGE(MIN since MAX until)", "shop_id, day")).toEqual([
+    expect.stringContaining("has the layout COMPLEX_KEY_RANGE_HASHED"),
+  ]);
+});
+
 test("templates are rehearsed as they expand: a dbt model, and each view of a loop", async () => {
   const model = `{{ config(materialized='materialized_view', engine='SummingMergeTree()', order_by='(k, day)') }}
 select k, day, avg(f) as x from {{ source('default', 'src') }} group by k, day`;

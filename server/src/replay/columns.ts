@@ -13,7 +13,7 @@ export function defineColumn(definition: ColumnDefinition, origin: Origin): Colu
   const column: Column = {
     name: definition.name.text,
     type: definition.nullable ? makeNullable(declared) : declared,
-    default: definition.default,
+    default: definition.default && { ...definition.default, file: origin.file },
     comment: definition.comment,
     origin,
     definition: locate(path, definition.name),

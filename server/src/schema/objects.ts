@@ -38,8 +38,9 @@ export interface Columns {
 export interface Column {
   readonly name: string;
   readonly type: DataType;
-  readonly default: ColumnDefault | undefined;
+  readonly default: (ColumnDefault & { readonly file: SourceFile }) | undefined;
   readonly comment: string | undefined;
+  /** What gave it its type. Other statements, in other files, may have given it its name and its default. */
   readonly origin: Origin;
   readonly definition: Location;
   /** Absent where the type is not written out: it comes from a SELECT, a DEFAULT or a Nested. */

@@ -67,7 +67,7 @@ class Columns {
       column: { name: column.name, type: printType(column.type), fault: isUnfilled ? "unfilled" : undefined },
       location: column.definition,
       inputs: [...suppliers, ...siblings],
-      expression: formula && `${column.default!.kind.toUpperCase()} ${excerptOf(column.origin.file, formula)}`,
+      expression: formula && `${column.default!.kind.toUpperCase()} ${excerptOf(column.default!.file, formula)}`,
     };
   }
 

@@ -4,7 +4,6 @@ import { textAt } from "../../rules/edits";
 import { storageOf } from "../../schema/lookup";
 import type { Column, SchemaObject, Table } from "../../schema/objects";
 import { withoutAlias } from "../../syntax/nodes";
-import { columnDefinitionsOf } from "../at/statement-names";
 import { dependentsOf, finalFormOf, ownerOf } from "../dependents";
 import { bullets, code, excerpt, paragraphs, plain, sqlBlock } from "../markdown";
 import { mergeEffectText, readingCallOf } from "./merging";
@@ -39,11 +38,9 @@ export function storageIn(object: SchemaObject, schemas: readonly Schema[]): Tab
   return schema && storageOf(object, schema.timeline.lookupAt(END));
 }
 
-/** An ALTER in another file may have set the expression, and its text is then not at hand. */
-function defaultOf({ default: given, origin: { file, statement } }: Column): string {
+function defaultOf({ default: given }: Column): string {
   if (!given) return "";
-  const isHere = given.expr && columnDefinitionsOf(statement).some((definition) => definition.default === given);
-  return ` ${given.kind.toUpperCase()}${isHere ? ` ${excerpt(textAt(file, given.expr))}` : given.expr ? " …" : ""}`;
+  return ` ${given.kind.toUpperCase()}${given.expr ? ` ${excerpt(textAt(given.file, given.expr))}` : ""}`;
 }
 
 function fillersOf(owner: SchemaObject, column: Column, schemas: readonly Schema[]): string[] {

@@ -85,7 +85,7 @@ export function keyItemsOf(key: Key | undefined, { origin }: Table, names: Names
 /** From PRIMARY KEY on. Whatever its source was, it now loads a table of the rehearsal. */
 export function dictionaryClauseOf({ origin, columns }: Dictionary, database: string, table: string): string {
   const tokens = tokensIn(origin, origin.statement);
-  const layout = tokens[tokens.findLastIndex(({ key }) => key === "LAYOUT") + 2]?.key ?? "";
+  const layout = tokens[tokens.findLastIndex(({ key }) => key === "LAYOUT") + 2]?.text.toUpperCase() ?? "";
   if (/RANGE|TRIE|POLYGON|REGEXP/.test(layout))
     throw new Obstacle(`has the layout ${layout}, for which chmv has no stand-in`);
   const keys = (origin.statement as CreateDictionary).primaryKey.map((key) => nameOrString(key) ?? "");

@@ -67,7 +67,7 @@ function fallbackFix(feed: Feed, output: Output, column: Column): Fix | undefine
   const isSameKind = bareType(output.type).kind === bareType(column.type).kind;
   const value =
     declared?.kind === "literal" && isSameKind
-      ? textAt(column.origin.file, declared)
+      ? textAt(column.default!.file, declared)
       : defaultValueText(bareType(output.type));
   if (!value) return undefined;
   return queryFix(feed, `Write ${code(value)} for NULL`, "unsafe", wrapEdits(feed, output, "ifNull(", `, ${value})`));

@@ -108,15 +108,18 @@ export function namingFixes(feed: Feed, output: Output, { columns, isClear }: In
   const uses = feed.resolution.uses.filter(({ alias, node }) => alias === output.item && node.parts.length === 1);
   return columns.map((column) => {
     const edit = aliasEdit(feed, output, column.name);
-    const quote = column.origin.file.text[column.definition.start]!.replace(/[^`"]/, "");
     const added =
       edit && output.item.kind !== "aliased"
-        ? edit.text.replace(/(?<= as ).*/i, () => spell(column.name, quote))
+        ? edit.text.replace(/(?<= as ).*/i, () => spell(column.name, quoteOf(column)))
         : undefined;
     const renames = uses.map(({ node }) => replace(feed.step.file, node, spell(column.name, node.parts[0]!.quote)));
     const edits = edit && [{ ...edit, text: added ?? edit.text }, ...renames];
     return queryFix(feed, `Name it ${code(column.name)}`, isClear ? "unsafe" : "choice", edits);
   });
+}
+
+function quoteOf({ origin: { file }, definition }: Column): string {
+  return definition.path === file.path ? file.text.charAt(definition.start).replace(/[^`"]/, "") : "";
 }
 
 export function addColumnFix(feed: Feed, { name, type }: Output, safety: Fix["safety"]): Fix | undefined {

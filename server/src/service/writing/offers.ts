@@ -18,7 +18,7 @@ import { storageOf } from "../../schema/lookup";
 import { named } from "../../schema/names";
 import { isSameObject, type SchemaObject } from "../../schema/objects";
 import type { Statement } from "../../syntax/statement-tree";
-import type { Span } from "../../text/span";
+import { contains, cover, type Span } from "../../text/span";
 import { code } from "../../text/wording";
 import type { Snapshot } from "../snapshot";
 import { bareViewOffers } from "./bare-views";
@@ -118,8 +118,10 @@ function stepOffers(step: Step, schema: Schema, isAt: (span: Span) => boolean, p
   const table = schema.objects.find((object) => object.kind === "table" && isSameObject(object, changed));
   if (!table) return [];
   const column = [...table.columns.byName.values()].find(({ origin, definition, typeLocation }) => {
-    const isHere = origin.statement === step.statement;
-    return isHere && isAt({ start: definition.start, end: (typeLocation ?? definition).end });
+    if (origin.statement !== step.statement) return false;
+    const isNamedHere = definition.path === step.file.path && contains(step.statement, definition);
+    const written = isNamedHere ? cover(definition, typeLocation ?? definition) : typeLocation;
+    return written && isAt(written);
   });
   return [
     ...(column ? carryOffers(table, column.name, schema, placement) : []),
