@@ -8,8 +8,11 @@ import { workspaceOf } from "../test/support/workspace";
 
 /** Starting the engine costs far more than an analysis, so only some refusals are put to it. */
 const ROUNDS_AN_ENGINE_RUN = 40;
+/** The embedded engine leaks threads at each start, and aborts the process after about 2,500. */
+const MOST_ENGINE_RUNS = 1500;
 
 const [seed = 1, rounds = 100_000] = process.argv.slice(2).map(Number);
+const roundsAnEngineRun = Math.max(ROUNDS_AN_ENGINE_RUN, rounds / MOST_ENGINE_RUNS);
 const random = seeded(seed);
 const cases = readCases("test/cases/");
 const seen = new Set<string>();
@@ -52,7 +55,7 @@ for (let round = 0; round < rounds; round++) {
       suitsEngine(testCase) &&
       !testCase.version &&
       !needsOtherServers(script) &&
-      engineRuns * ROUNDS_AN_ENGINE_RUN <= round;
+      engineRuns * roundsAnEngineRun <= round;
     const isParsed = diagnostics.every(({ rule }) => rule !== "syntax-error");
     if (refusal && isParsed && canRun && isAccepted(script)) report(`Accepted, despite: ${refusal.message}`, files);
   } catch (error) {
