@@ -91,6 +91,8 @@ describe("mergeVerdict", () => {
     ["quantilesMerge", [], "quantiles(0.5, 0.9)", "wrong-parameters"],
     ["topKMerge", [undefined], "topK(2)", "unknown"],
     ["sumMergeIf", [], "sum", "fine"],
+    ["sumStateMerge", [], "sum", "fine"],
+    ["sumStateForEachMerge", [], "sumStateForEach", "fine"],
     ["maxMerge", [], "sum", "wrong-function"],
   ])("judges %s%j of %s", (name, parameters, stored, expected) => {
     const state = stateFrom(`AggregateFunction(${stored}, UInt32)`);

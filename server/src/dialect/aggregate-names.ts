@@ -60,6 +60,8 @@ export function stateFunctionName(name: Pick<AggregateName, "base" | "combinator
   return printAggregateName(name).replace("MappedArrays", "Map");
 }
 
-export function withoutState<Name extends Pick<AggregateName, "combinators">>(name: Name): Name {
-  return { ...name, combinators: name.combinators.filter((each) => each !== "State") };
+/** A last -State, also before -If, leaves a function's own state as it is. Inside -ForEach and its like it does not. */
+export function withoutLastState<Name extends Pick<AggregateName, "combinators">>(name: Name): Name {
+  const isLast = name.combinators.findLast((each) => each !== "If") === "State";
+  return isLast ? { ...name, combinators: name.combinators.filter((each) => each !== "State") } : name;
 }

@@ -1,7 +1,7 @@
 import {
   parseAggregateName,
   stateFunctionName,
-  withoutState,
+  withoutLastState,
   type AggregateName,
   type Combinator,
 } from "./aggregate-names";
@@ -87,7 +87,7 @@ function judgeMerge({ name, parameters }: MergeCall, state: StateType): MergeVer
   const merge = name.combinators.indexOf("Merge");
   const stored = parseAggregateName(state.function);
   if (merge < 0 || !stored) return "unknown";
-  const inner = withoutState({ base: name.base, combinators: name.combinators.slice(0, merge) });
+  const inner = withoutLastState({ base: name.base, combinators: name.combinators.slice(0, merge) });
   const reader = stateOf(inner, parameters, state.arguments);
   if (reader.kind !== "state") return "unknown";
   // Any count reads a countIf. Otherwise the combinators must repeat, or the arguments would not fit.

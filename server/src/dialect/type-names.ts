@@ -1,6 +1,6 @@
 import { parseTypeText } from "../syntax/parse";
 import type { Expr, TypeField, TypeNode } from "../syntax/query-tree";
-import { parseAggregateName, stateFunctionName, withoutState } from "./aggregate-names";
+import { parseAggregateName, stateFunctionName, withoutLastState } from "./aggregate-names";
 import drawn from "./drawn.json";
 import { literalOperand, printLiteral, quote } from "./literals";
 import { memoize } from "./memoize";
@@ -188,13 +188,14 @@ function aggregateType(family: string, [head, ...rest]: readonly Argument[]): Da
   const parameters = (head.args ?? []).map(printParameter);
   const types = rest.map(typeOf);
   if (family === "AggregateFunction") {
+    const own = withoutLastState(name);
     const state = {
       kind: "state",
-      function: stateFunctionName(withoutState(name)),
+      function: stateFunctionName(own),
       parameters,
       arguments: types,
     } as const;
-    return name.combinators.includes("State") ? { ...state, isDeclaredWithState: true } : state;
+    return own === name ? state : { ...state, isDeclaredWithState: true };
   }
   return types[0] && { kind: "simple-aggregate", function: stateFunctionName(name), parameters, inner: types[0] };
 }

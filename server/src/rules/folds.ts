@@ -1,4 +1,3 @@
-import { withoutState } from "../dialect/aggregate-names";
 import { combinerOfResults, parseAggregateName } from "../dialect/aggregates";
 import { memoize } from "../dialect/memoize";
 import type { CallValue, ResolvedSelect, Value } from "../resolve/model";
@@ -48,9 +47,10 @@ function compute(value: Value): Fold {
 }
 
 /** The simple function that combines the results of an aggregate, with or without -State. */
-export const combinerOfAggregate = memoize((written): string | undefined =>
-  combinerOfResults(withoutState(parseAggregateName(written)!)),
-);
+export const combinerOfAggregate = memoize((written): string | undefined => {
+  const parsed = parseAggregateName(written)!;
+  return combinerOfResults({ ...parsed, combinators: parsed.combinators.filter((each) => each !== "State") });
+});
 
 function combine(call: CallValue, parts: readonly Fold[]): Fold {
   const { name, args } = call;
