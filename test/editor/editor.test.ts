@@ -16,8 +16,8 @@ describe("in VS Code", { timeout: 240_000 }, () => {
   afterEach(() => editor.closeWindows());
   afterAll(() => editor?.close());
 
-  async function openBrokenView(): Promise<Workbench> {
-    const workbench = await editor.open(BROKEN);
+  async function openBrokenView(others = {}): Promise<Workbench> {
+    const workbench = await editor.open({ ...BROKEN, ...others });
     await workbench.openFile("view.sql");
     await workbench.squiggles("error").waitFor({ state: "attached" });
     return workbench;
@@ -58,8 +58,13 @@ describe("in VS Code", { timeout: 240_000 }, () => {
   });
 
   test("the server comes back after a crash and after restarts, and the status says so", async () => {
-    const workbench = await openBrokenView();
+    const workbench = await openBrokenView({ "large.sql": `-- ${"filler ".repeat(14)}\n`.repeat(10_000) });
     const [first] = editor.processes("dist/server.js");
+    // It dies while a large file is on its way to it, so that its pipe breaks before it closes.
+    process.kill(first!, "SIGSTOP");
+    await workbench.openFile("large.sql");
+    await workbench.openFile("view.sql");
+    await workbench.hover("count");
     process.kill(first!, "SIGKILL");
     await expect.poll(() => editor.processes("dist/server.js").filter((pid) => pid !== first), PATIENT).toHaveLength(1);
     const [second] = editor.processes("dist/server.js");

@@ -1,5 +1,6 @@
 import { type CancellationToken, EventEmitter, type LogOutputChannel, Uri, workspace } from "vscode";
 import {
+  ErrorAction,
   ExecuteCommandRequest,
   LanguageClient,
   MessageType,
@@ -83,7 +84,7 @@ export class Server {
 
   /** The client library restarts a server that crashes, unless it does so five times in three minutes. */
   private createClient(): LanguageClient {
-    const client = new LanguageClient(
+    const client: LanguageClient = new LanguageClient(
       "chmv",
       "chmv",
       { module: Uri.joinPath(this.extensionUri, "dist", "server.js").fsPath, transport: TransportKind.stdio },
@@ -92,6 +93,11 @@ export class Server {
         outputChannel: this.log,
         traceOutputChannel: hidingPasswords(this.log),
         revealOutputChannelOn: RevealOutputChannelOn.Never,
+        errorHandler: {
+          // A crash can break the pipe before it closes it. By default that stops the client for good.
+          error: () => ({ action: ErrorAction.Continue, handled: true }),
+          closed: () => byDefault.closed(),
+        },
         initializationOptions: (): InitializationOptions => ({
           isTrusted: workspace.isTrusted,
           wantsStatus: true,
@@ -106,6 +112,7 @@ export class Server {
         },
       },
     );
+    const byDefault = client.createDefaultErrorHandler();
     client.onDidChangeState(({ newState }) => {
       if (this.client !== client) return;
       const isUp = newState === State.Starting || newState === State.Running;
