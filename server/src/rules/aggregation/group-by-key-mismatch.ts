@@ -42,11 +42,12 @@ CREATE MATERIALIZED VIEW takings_mv TO takings AS SELECT day, currency, sum(cent
     const family = storage?.engine.family;
     if (!storage || (family !== "summing" && family !== "aggregating" && family !== "replacing")) return;
     const groups = groupingSelectOf(feed) !== undefined;
-    const lost = storedOutputs(feed, schema).filter(
-      (stored) =>
-        (stored.output.value.isConstant ? differsBetweenViews(stored, feed, schema) : isLost(feed, stored, groups)) &&
-        !refusedColumns(storage, schema).includes(stored.column),
+    const unkeyed = storedOutputs(feed, schema).filter((stored) =>
+      stored.output.value.isConstant ? differsBetweenViews(stored, feed, schema) : isLost(feed, stored, groups),
     );
+    if (unkeyed.length === 0) return;
+    const refused = refusedColumns(storage, schema);
+    const lost = unkeyed.filter(({ column }) => !refused.includes(column));
     const [first] = lost;
     if (!first) return;
     const names = listOf(lost.map(({ column }) => code(column.name)));
