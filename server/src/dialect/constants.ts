@@ -1,3 +1,4 @@
+import { memoize } from "../text/memoize";
 import { isBlockDependent, volatilityOf } from "./functions";
 import { printType } from "./type-printer";
 import { isNullLiteralType, isOpenType, isText } from "./type-traits";
@@ -15,7 +16,7 @@ const ALWAYS_FOLDED =
   /^(toTypeName|toColumnTypeName|isNullable|defaultValueOfArgumentType|getSizeOfEnumType|timezoneOf)$/;
 
 /** Tells, for a scalar function, whether ClickHouse folds a call of it to a constant. */
-export function constantnessOf(name: string): (args: readonly Operand[]) => boolean {
+export const constantnessOf = memoize((name): ((args: readonly Operand[]) => boolean) => {
   if (ALWAYS_FOLDED.test(name)) return () => true;
   if (NEVER_FOLDED.test(name) || volatilityOf(name) === "random" || isBlockDependent(name)) return () => false;
   switch (name) {
@@ -36,7 +37,7 @@ export function constantnessOf(name: string): (args: readonly Operand[]) => bool
     default:
       return allConstant;
   }
-}
+});
 
 /** Whether a call folds or not by what its operands do not show, such as the value of a constant condition. */
 export function mayFold(name: string, args: readonly Operand[]): boolean {

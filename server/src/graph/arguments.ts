@@ -2,8 +2,11 @@ import { type CallRefusal, callRefusal } from "../dialect/arguments";
 import { constantnessOf } from "../dialect/constants";
 import { lookupFunction } from "../dialect/functions";
 import type { CallValue, Resolution, ResolvedSelect, Value } from "../resolve/model";
+import { mayBeList } from "../resolve/outputs";
 import { withoutAlias } from "../syntax/nodes";
+import type { Expr } from "../syntax/query-tree";
 import { NONE } from "../text/lists";
+import { rememberLast } from "../text/memoize";
 import { contains } from "../text/span";
 
 export interface RefusedCall {
@@ -40,11 +43,7 @@ export function varies(value: Value, depth = 0): boolean {
   return isBuiltIn && !constantnessOf(value.name)(value.args) && value.args.some((arg) => varies(arg, depth + 1));
 }
 
-const known = new WeakMap<ResolvedSelect, readonly RefusedCall[]>();
-
-function refusedIn(select: ResolvedSelect): readonly RefusedCall[] {
-  const earlier = known.get(select);
-  if (earlier) return earlier;
+const refusedIn = rememberLast((select: ResolvedSelect): readonly RefusedCall[] => {
   let found: RefusedCall[] | undefined;
   for (const call of select.calls) {
     if (!isPlainCall(call)) continue;
@@ -52,17 +51,18 @@ function refusedIn(select: ResolvedSelect): readonly RefusedCall[] {
     const refusal = callRefusal(call.name, args, call.parameters.length > 0);
     if (refusal && !mayBeSkipped(call, select)) (found ??= []).push({ select, call, refusal });
   }
-  known.set(select, found ?? NONE);
   return found ?? NONE;
-}
+});
 
 /** A star or a placeholder may stand for any number of arguments. */
 function isPlainCall({ node, role, name }: CallValue): boolean {
   if (node.kind !== "call" || (role !== "scalar" && role !== "aggregate") || !lookupFunction(name)) return false;
-  return node.args.every((arg) => {
-    const inner = withoutAlias(arg);
-    return !/^(star|unknown|lambda)$/.test(inner.kind) && !(inner.kind === "call" && inner.name === "untuple");
-  });
+  return !node.args.some(isNoValue);
+}
+
+function isNoValue(arg: Expr): boolean {
+  const inner = withoutAlias(arg);
+  return inner.kind === "star" || inner.kind === "lambda" || mayBeList(inner);
 }
 
 /** Whether ClickHouse may never look at a value, as it stands in a branch that a constant rules out. */

@@ -4,10 +4,12 @@ import type { Value } from "../resolve/model";
 import type { Table } from "../schema/objects";
 import { columnDefinitionsOf, tupleItems } from "../syntax/nodes";
 import type { Clause, Expr } from "../syntax/query-tree";
-import type { Storage, TtlClause } from "../syntax/statement-tree";
+import type { AlterAction, Storage, TtlClause } from "../syntax/statement-tree";
+import { NONE } from "../text/lists";
 
 /** What one CREATE or ALTER says of a table's keys, TTLs and defaults. */
 export interface Declaration {
+  readonly step: Step;
   /** As the statement leaves it. */
   readonly table: Table;
   /** Only a CREATE has it. */
@@ -26,8 +28,6 @@ export interface DeclaredKey {
   readonly items: readonly Value[];
 }
 
-const known = new WeakMap<Table, Declaration | undefined>();
-
 /** Undefined where a placeholder may hold a clause or a setting, and for tables that a server has accepted or dbt writes. */
 export function declarationOf(step: Step): Declaration | undefined {
   const { statement, group, changes } = step;
@@ -36,34 +36,32 @@ export function declarationOf(step: Step): Declaration | undefined {
   if (table?.kind !== "table" || statement.broken || statement.holes.length > 0) return undefined;
   if (group.role === "model" || group.isDeployed || group.isExternal) return undefined;
   if (statement.kind === "alter") return table.origin.statement.holes.length > 0 ? undefined : declare(step, table);
-  if (statement !== table.origin.statement || changes[0]!.cause !== "create") return undefined;
-  if (!known.has(table)) known.set(table, declare(step, table));
-  return known.get(table);
+  return statement === table.origin.statement && changes[0]!.cause === "create" ? declare(step, table) : undefined;
 }
 
-function declare({ statement }: Step, table: Table): Declaration | undefined {
+function declare(step: Step, table: Table): Declaration | undefined {
+  const { statement } = step;
   const storage = "storage" in statement ? statement.storage : undefined;
-  const actions = statement.kind === "alter" ? statement.actions : [];
-  const clauses: Pick<DeclaredKey, "name" | "clause">[] = [];
+  const actions: readonly AlterAction[] = statement.kind === "alter" ? statement.actions : NONE;
+  const expressions: TableExpression[] = [];
+  const valueOf = (expr: Expr): Value => {
+    const expression = expressionIn(table, expr);
+    expressions.push(expression);
+    return expression.value!;
+  };
+  const keys: DeclaredKey[] = [];
   const add = (name: DeclaredKey["name"], clause: Clause | undefined): unknown =>
-    clause && clauses.push({ name, clause });
+    clause && keys.push({ name, clause, items: tupleItems(clause.expr).map(valueOf) });
   add("ORDER BY", storage?.orderBy ?? actions.find((action) => action.kind === "modify-order-by")?.orderBy);
   add("PRIMARY KEY", storage?.primaryKey ?? ("columnList" in statement ? statement.columnList?.primaryKey : undefined));
   add("PARTITION BY", storage?.partitionBy);
   add("SAMPLE BY", storage?.sampleBy);
   const ttl = storage?.ttl ?? actions.find((action) => action.kind === "modify-ttl")?.ttl;
-  const expiries = ttl?.rules.map(({ expr }) => expr) ?? [];
-  const items: Expr[] = [];
-  for (const { clause } of clauses) items.push(...tupleItems(clause.expr));
+  const expiries = ttl?.rules.map(({ expr }) => valueOf(expr)) ?? [];
   for (const column of columnDefinitionsOf(statement)) {
-    if (column.ttl) expiries.push(column.ttl);
-    if (column.default?.expr) items.push(column.default.expr);
+    if (column.ttl) expiries.push(valueOf(column.ttl));
+    if (column.default?.expr) valueOf(column.default.expr);
   }
-  items.push(...expiries);
-  if (items.length === 0 && !storage) return undefined;
-  const expressions = items.map((item) => expressionIn(table, item));
-  if (expressions.some(({ value }) => !value)) return undefined;
-  const valueOf = (expr: Expr): Value => expressions[items.indexOf(expr)]!.value!;
-  const keys = clauses.map(({ name, clause }) => ({ name, clause, items: tupleItems(clause.expr).map(valueOf) }));
-  return { table, storage, keys, ttl, expiries: expiries.map(valueOf), expressions };
+  if ((expressions.length === 0 && !storage) || expressions.some(({ value }) => !value)) return undefined;
+  return { step, table, storage, keys, ttl, expiries, expressions };
 }

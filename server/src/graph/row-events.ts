@@ -159,6 +159,12 @@ function collectEvents(schema: Schema): Map<Statement, RowEvent[]> {
   return events;
 }
 
+/** Whether a step does more than create an empty object under a free name. */
+export function isOperation(step: Step): boolean {
+  const [change] = step.changes;
+  return change?.cause !== "create" || change.before !== undefined || fillsAtBirth(step);
+}
+
 function fillsAtBirth({ statement }: Step): boolean {
   if (statement.kind === "create-table") return statement.query !== undefined && !statement.empty;
   return statement.kind === "create-view" && statement.populate !== undefined;

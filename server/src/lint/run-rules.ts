@@ -1,13 +1,17 @@
 import type { Schema } from "../graph/analyze";
+import { declarationOf } from "../graph/declarations";
 import type { Subject } from "../graph/model";
+import { isOperation } from "../graph/row-events";
 import { timeInName } from "../project/migrations/names";
 import type { FileGroup, SourceFile } from "../project/plan";
 import type { Step } from "../replay/steps";
 import type { Check, Checks, Finding, Fix, Rule, Subjects } from "../rules/rule";
+import { groupBy } from "../text/collections";
 import { lineEndOf } from "../text/edits";
 import type { Severity } from "../text/findings";
+import { NONE } from "../text/lists";
 import { locate } from "../text/span";
-import { inBatches, type Work } from "../text/work";
+import type { Work } from "../text/work";
 import { isAtLeastAsSevere, type Diagnostic, type OfferedFix } from "./diagnostic";
 import { causeOf, isApplied, isIdleFeed, isSetAside, severityOf } from "./loudness";
 import { holdsDespitePrograms } from "./programs";
@@ -30,22 +34,40 @@ export interface RuleOptions {
   fileAt(path: string): SourceFile | undefined;
 }
 
+/** The subjects of so many steps are checked together, while their trees are still in the processor's cache. */
+const STEPS_A_TURN = 16;
+
 export function* runRules(schema: Schema, options: RuleOptions): Work<RuleRun> {
   const run = new Run(schema, options);
-  const views = schema.views.filter((view) => view.isSound);
-  const feeds = schema.queries.flatMap((query) => query.feed ?? []);
-  yield* run.check("table", schema.tables, (table) => table);
-  yield* run.check("view", views, (view) => view);
-  yield* run.check("query", schema.queries, (query) => query);
-  yield* run.check("feed", feeds, (feed) => feed);
-  yield* run.check("step", schema.steps, (step) => ({ step, lifetime: "step", endedBy: undefined }));
+  const { steps } = schema;
+  const byTurn = <T extends Subject>(subjects: readonly T[]): Map<number, T[]> =>
+    groupBy(subjects, ({ step }) => Math.floor(step.index / STEPS_A_TURN));
+  const [tables, views, queries] = [byTurn(schema.tables), byTurn(schema.views), byTurn(schema.queries)];
+  for (let turn = 0; turn * STEPS_A_TURN < steps.length; turn++) {
+    for (const table of tables.get(turn) ?? NONE) run.check("table", table, table);
+    for (const view of views.get(turn) ?? NONE) if (view.isSound) run.check("view", view, view);
+    for (const query of queries.get(turn) ?? NONE) {
+      run.check("query", query, query);
+      if (query.feed) run.check("feed", query.feed, query.feed);
+    }
+    for (const step of steps.slice(turn * STEPS_A_TURN, (turn + 1) * STEPS_A_TURN)) {
+      const subject: Subject = { step, lifetime: "step", endedBy: undefined };
+      run.check("step", step, subject);
+      if (isOperation(step)) run.check("operation", step, subject);
+      run.checkDeclaration(subject);
+    }
+    yield;
+  }
   return { diagnostics: [...run.found.values()], crashes: run.crashes };
 }
+
+type ChecksByKind = { [Kind in keyof Subjects]?: { rule: Rule; check: Check<Subjects[Kind]> }[] };
 
 class Run {
   readonly found = new Map<string, Diagnostic>();
   readonly crashes: RuleRun["crashes"][number][] = [];
   private readonly newest: FileGroup | undefined;
+  private readonly checks: ChecksByKind = {};
 
   constructor(
     private readonly schema: Schema,
@@ -54,19 +76,26 @@ class Run {
     this.newest = schema.plan.groups.findLast((group) => group.role === "migration");
   }
 
-  /** Runs every rule's check of one kind of subject. */
-  check<Kind extends keyof Subjects>(
-    kind: Kind,
-    items: readonly Subjects[Kind][],
-    subjectOf: (item: Subjects[Kind]) => Subject,
-  ): Work<void> {
-    const checks = this.options.rules.flatMap((rule) => {
+  /** Runs every rule's check of one kind. */
+  check<Kind extends keyof Subjects>(kind: Kind, item: Subjects[Kind], subject: Subject): void {
+    const checks = (this.checks[kind] ??= this.checksOf(kind) as NonNullable<ChecksByKind[Kind]>);
+    for (const { rule, check } of checks) this.checkOne(rule, check, item, subject);
+  }
+
+  checkDeclaration(subject: Subject): void {
+    const { step } = subject;
+    try {
+      const declaration = declarationOf(step);
+      if (declaration) this.check("declaration", declaration, subject);
+    } catch (error) {
+      this.crashes.push(...this.checksOf("declaration").map(({ rule }) => ({ rule: rule.name, step, error })));
+    }
+  }
+
+  private checksOf<Kind extends keyof Subjects>(kind: Kind): { rule: Rule; check: Check<Subjects[Kind]> }[] {
+    return this.options.rules.flatMap((rule) => {
       const check = (rule as Checks)[kind];
       return check ? { rule, check } : [];
-    });
-    return inBatches(items, (item) => {
-      const subject = subjectOf(item);
-      for (const { rule, check } of checks) this.checkOne(rule, check, item, subject);
     });
   }
 

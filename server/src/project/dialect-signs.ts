@@ -1,5 +1,6 @@
-import { tokenize } from "../syntax/lexer";
+import { Lexer, tokenize } from "../syntax/lexer";
 import { isName, keywords, type Token } from "../syntax/token";
+import { Expansion } from "../text/expansion";
 
 /** What a file's own text says about its dialect. */
 export interface Evidence {
@@ -93,9 +94,10 @@ export function evidenceIn(text: string): Evidence {
   if (text.slice(0, 4096).includes("\0\0")) return { dialect: "foreign", sign: "binary data", created: [] };
   const sample = text.slice(0, SAMPLE_LENGTH).replace(JINJA_COMMENT, " ");
   const tokens: Token[] = [];
-  for (const token of tokenize(sample)) {
+  const lexer = new Lexer(new Expansion(sample));
+  for (let token = lexer.next(); token.kind !== "end"; token = lexer.next()) {
     // The first table usually settles it, and the rest is then read only by the parser.
-    if (tokens.at(-2)?.key === "ENGINE" && tokens.at(-1)!.key === "=" && token.key.endsWith("MERGETREE"))
+    if (token.key.endsWith("MERGETREE") && tokens.at(-1)?.key === "=" && tokens.at(-2)?.key === "ENGINE")
       return { dialect: "clickhouse", sign: `ENGINE = ${token.text}`.slice(0, 60), created: [] };
     tokens.push(token);
   }

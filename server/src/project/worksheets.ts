@@ -12,7 +12,7 @@ type Purpose = "inspects" | "reads" | "writes" | "prose" | "other";
 const INSPECTS = /^(?:SHOW|DESC|DESCRIBE|EXPLAIN|EXISTS)\b/i;
 /** A script may print its progress, wait, or stop itself. */
 const READS_ROWS = /^(?![^]*\b(?:throwIf|sleep)\()[^]*\bFROM\b/i;
-const ELLIPSIS = /^(?:\.\.|…)/;
+const ELLIPSIS = /^(?:\.\.|\u2026)/;
 /** How many turns between reading and writing, and other signs, show a person at work. */
 const ENOUGH_SIGNS = 3;
 

@@ -17,6 +17,7 @@ import { nameOrString } from "../syntax/nodes";
 import { firstSelect } from "../syntax/nodes";
 import type { ObjectName, Query } from "../syntax/query-tree";
 import type { CreateDictionary, CreateTable, CreateView } from "../syntax/statement-tree";
+import { NONE } from "../text/lists";
 import { locate } from "../text/span";
 import { columnsOfQuery, declaredColumns, defineColumn, toColumns, ViewColumns } from "./columns";
 import { reuse, reuseFrom } from "./reuse";
@@ -42,10 +43,9 @@ export function defineObject(
 
 /** By the query's own SETTINGS, its session or its server's version. */
 export function lacksAnalyzer(query: Query | undefined, step: Step): boolean {
-  const own = (query && firstSelect(query)?.settings) ?? [];
-  const analyzer = [...step.session.values(), ...own].findLast(({ name }) =>
-    /^(?:enable|allow_experimental)_analyzer$/.test(name.text),
-  );
+  const own = (query && firstSelect(query)?.settings) ?? NONE;
+  const settings = step.session.size > 0 ? [...step.session.values(), ...own] : own;
+  const analyzer = settings.findLast(({ name }) => /^(?:enable|allow_experimental)_analyzer$/.test(name.text));
   return !((analyzer && switchOf(analyzer)) ?? isAtLeast(step.version, SINCE.analyzer));
 }
 
@@ -113,8 +113,11 @@ function defineTable(statement: CreateTable, name: QualifiedName, step: Step, lo
     const stored = isHidden
       ? unknownStorage(definition)
       : defineStorage(storage, columnList, template, origin, definition);
-    const inferred = resolution ? columnsOfQuery(resolution.query, origin) : copiedColumns(like, stored);
-    const columns = columnList?.columns.length ? declaredColumns(columnList, origin) : inferred;
+    const columns = columnList?.columns.length
+      ? declaredColumns(columnList, origin)
+      : resolution
+        ? columnsOfQuery(resolution.query, origin)
+        : copiedColumns(like, stored);
     return tableOf(common, stored, columns);
   });
   // A Distributed or Buffer table with no columns of its own takes those of the table behind it.

@@ -9,10 +9,9 @@ import { columnValue, derived } from "./values";
 
 /** Adds the names that ARRAY JOIN brings. Its items see the columns as they were before it. */
 export function applyArrayJoin(scope: Scope, { items }: ArrayJoin): void {
-  for (const [name, value] of items.flatMap((item) => joinedNames(scope, item))) {
-    scope.arrayJoined.set(name, value);
-    scope.aliases.delete(name);
-  }
+  const joined = items.flatMap((item) => joinedNames(scope, item));
+  scope.arrayJoined = new Map([...scope.arrayJoined, ...joined]);
+  for (const [name] of joined) scope.aliases.delete(name);
 }
 
 function joinedNames(scope: Scope, item: Expr): [string, Value][] {

@@ -31,7 +31,7 @@ const MOST_ENTRIES = 4;
 
 /** Resolves a query again only if an object that it read has changed. */
 export function resolveCached(query: Query, environment: Environment, cache: ResolutionCache): Resolution {
-  const { lookup, database, prefersColumnsToAliases, hasOldNames } = environment;
+  const { lookup, database, holes, prefersColumnsToAliases, hasOldNames } = environment;
   let count = 0;
   for (let entry = cache.resolved; entry; entry = entry.older) {
     const { resolution, questions } = entry;
@@ -43,7 +43,7 @@ export function resolveCached(query: Query, environment: Environment, cache: Res
     if (++count === MOST_ENTRIES) entry.older = undefined;
   }
   const recorder = new Recorder(lookup);
-  const resolution = resolve(query, { ...environment, lookup: recorder });
+  const resolution = resolve(query, { lookup: recorder, database, holes, prefersColumnsToAliases, hasOldNames });
   const { questions } = recorder;
   cache.resolved = { database, prefersColumnsToAliases, hasOldNames, questions, resolution, older: cache.resolved };
   return resolution;

@@ -1,11 +1,13 @@
 // Expressions that a table's own definition holds: keys, TTLs, defaults and constraints.
-import type { Lookup } from "../schema/lookup";
+
 import type { Table } from "../schema/objects";
 import type { Expr, Select, TableItem } from "../syntax/query-tree";
 import { NONE } from "../text/lists";
 import type { Relation, Resolution, Value } from "./model";
+import { mayBeList } from "./outputs";
 import { relationOfTable } from "./relations";
-import { resolve } from "./resolve";
+import { resolveOver } from "./resolve";
+import type { Environment } from "./scope";
 import { columnValue, leaf } from "./values";
 
 export interface TableExpression extends Pick<Resolution, "selects" | "unknownColumns"> {
@@ -24,6 +26,21 @@ const FROM: TableItem = {
     name: { start: 0, end: 0, database: undefined, name: { start: 0, end: 0, text: "", quote: "", templated: false } },
   },
   alias: undefined, columnNames: undefined, final: undefined, sample: undefined, join: undefined,
+};
+
+// prettier-ignore
+const SELECT: Select = {
+  kind: "select", start: 0, end: 0, keyword: NO_SPAN, recursive: false, ctes: NONE, withItems: NONE, distinct: undefined,
+  items: NONE, from: [FROM], prewhere: undefined, where: undefined, groupBy: undefined, having: undefined,
+  windows: NONE, qualify: undefined, orderBy: undefined, limitBy: undefined, limit: undefined, settings: NONE,
+};
+
+const ALONE: Environment = {
+  lookup: { object: () => undefined, function: () => undefined },
+  database: "",
+  holes: NONE,
+  prefersColumnsToAliases: true,
+  hasOldNames: undefined,
 };
 
 interface Known {
@@ -46,7 +63,7 @@ export function expressionIn(table: Table, expr: Expr): TableExpression {
   const column = part && !part.templated && relation.columns.get(part.text);
   if (column) return { value: columnValue(expr, relation, column), selects: NONE, unknownColumns: NONE };
   let known = expressions.get(expr);
-  if (!known) expressions.set(expr, (known = resolveAnew(table, expr)));
+  if (!known) expressions.set(expr, (known = resolveAnew(relation, expr)));
   return known;
 }
 
@@ -60,18 +77,10 @@ export function valueOfColumn(table: Table, { name }: { readonly name: string })
   const parts = [{ start: 0, end: 0, text: name, quote: "", templated: false } as const];
   const node: Expr = { kind: "name", start: 0, end: 0, parts };
   const column = relation.columns.get(name);
-  return column ? columnValue(node, relation, column) : resolveAnew(table, node).value!;
+  return column ? columnValue(node, relation, column) : resolveAnew(relation, node).value!;
 }
 
-function resolveAnew(table: Table, expr: Expr): TableExpression {
-  const lookup: Lookup = { object: ({ object }) => (object === "" ? table : undefined), function: () => undefined };
-  // prettier-ignore
-  const select: Select = {
-    kind: "select", start: 0, end: 0, keyword: NO_SPAN, recursive: false, ctes: NONE, withItems: NONE, distinct: undefined,
-    items: [expr], from: [FROM], prewhere: undefined, where: undefined, groupBy: undefined, having: undefined,
-    windows: NONE, qualify: undefined, orderBy: undefined, limitBy: undefined, limit: undefined, settings: NONE,
-  };
-  const environment = { lookup, database: "", holes: NONE, prefersColumnsToAliases: true };
-  const { query, selects, unknownColumns } = resolve(select, environment);
-  return { value: expr.kind === "star" ? undefined : query.outputs[0]?.value, selects, unknownColumns };
+function resolveAnew(relation: Relation, expr: Expr): TableExpression {
+  const resolved = resolveOver(relation, expr, SELECT, ALONE);
+  return expr.kind === "star" || mayBeList(expr) ? { ...resolved, value: undefined } : resolved;
 }

@@ -17,10 +17,15 @@ type Naming = Pick<Output, "name" | "naming">;
 export function resolveItem(scope: Scope, item: Expr): readonly Output[] | undefined {
   if (item.kind === "star") return expandStar(scope, item);
   const value = resolveExpr(scope, item);
-  const inner = item.kind === "aliased" ? item.expr : item;
-  if (item.kind === "unknown" || (inner.kind === "call" && inner.name === "untuple")) return undefined;
+  if (mayBeList(item)) return undefined;
   const { name, naming } = nameOf(scope, item, value);
   return [{ name, naming, type: value.type, value, item }];
+}
+
+/** A placeholder or `untuple`, which gives any number of values. */
+export function mayBeList(item: Expr): boolean {
+  const inner = item.kind === "aliased" ? item.expr : item;
+  return item.kind === "unknown" || (inner.kind === "call" && inner.name === "untuple");
 }
 
 function nameOf(scope: Scope, item: Expr, value: Value): Naming {

@@ -8,9 +8,10 @@ import { NONE } from "../text/lists";
 import { applyArrayJoin } from "./array-join";
 import { resolveExpr } from "./expressions";
 import type { Output, Relation, Resolution, ResolvedQuery, ResolvedSelect, Value } from "./model";
-import { resolveItem } from "./outputs";
+import { mayBeList, resolveItem } from "./outputs";
 import { resolveRelation, withNullableColumns } from "./relations";
 import { Scope, type Context, type Environment } from "./scope";
+import { leaf } from "./values";
 import { findValue } from "./walk";
 
 const EXPRESSION_BUDGET = 1_000_000;
@@ -19,12 +20,7 @@ const QUERY_DEPTH = 4;
 const MAX_DEPTH = 1200;
 
 export function resolve(node: Query, environment: Environment): Resolution {
-  const { lookup, database, holes, prefersColumnsToAliases, hasOldNames } = environment;
-  // prettier-ignore
-  const context: Context = {
-    lookup, database, holes, prefersColumnsToAliases, hasOldNames, resolveQuery,
-    selects: [], reads: [], uses: [], unknownColumns: [], muted: 0, depth: 0, budget: EXPRESSION_BUDGET,
-  };
+  const context = contextOf(environment);
   const query = resolveQuery(node, undefined, context);
   return {
     query,
@@ -32,6 +28,37 @@ export function resolve(node: Query, environment: Environment): Resolution {
     reads: context.reads,
     uses: context.uses,
     unknownColumns: context.unknownColumns,
+  };
+}
+
+/** One expression over one relation, as an item of `select`, whose clauses are not read. */
+export function resolveOver(
+  relation: Relation,
+  expr: Expr,
+  select: Select,
+  environment: Environment,
+): Pick<Resolution, "selects" | "unknownColumns"> & { readonly value: Value } {
+  const context = contextOf(environment);
+  const scope = new Scope(select, undefined, context);
+  scope.prefersColumns = environment.prefersColumnsToAliases;
+  scope.relations = [relation];
+  scope.isOpen = isUnknown(expr);
+  collectAliases(scope, expr);
+  const value = resolveExpr(scope, expr);
+  const { relations, calls, hasCasts, hasUnknowns } = scope;
+  // prettier-ignore
+  const own: ResolvedSelect = {
+    node: select, relations, outputs: NONE, complete: true, filters: NONE, groupKeys: NONE, having: undefined, orderBy: NONE,
+    calls, hasCasts, aggregates: false, hasUnknowns,
+  };
+  return { value, selects: [...context.selects, own], unknownColumns: context.unknownColumns };
+}
+
+function contextOf({ lookup, database, holes, prefersColumnsToAliases, hasOldNames }: Environment): Context {
+  // prettier-ignore
+  return {
+    lookup, database, holes, prefersColumnsToAliases, hasOldNames, resolveQuery,
+    selects: [], reads: [], uses: [], unknownColumns: [], muted: 0, depth: 0, budget: EXPRESSION_BUDGET,
   };
 }
 
@@ -64,7 +91,8 @@ function leavesOf(query: Query): readonly Query[] {
 
 function withScope(select: Select, parent: Scope | undefined, context: Context): Scope {
   const scope = new Scope(select, parent, context);
-  for (const node of select.ctes) scope.ctes.set(node.name.text, { node, scope, state: undefined });
+  if (select.ctes.length > 0)
+    scope.ctes = new Map(select.ctes.map((node) => [node.name.text, { node, scope, state: undefined }]));
   for (const item of select.withItems) collectAliases(scope, item);
   return scope;
 }
@@ -118,37 +146,31 @@ function resolveSelect(node: Select, parent: Scope | undefined, context: Context
 }
 
 function isUnknown(expr: Expr): boolean {
-  return (
-    expr.kind === "unknown" ||
-    (expr.kind === "aliased" && (expr.alias.templated || isUntuple(expr.expr))) ||
-    isUntuple(expr)
-  );
-}
-
-function isUntuple(expr: Expr): boolean {
-  return expr.kind === "call" && expr.name === "untuple";
+  return mayBeList(expr) || (expr.kind === "aliased" && expr.alias.templated);
 }
 
 function resolveFrom(scope: Scope): void {
   const { from, settings } = scope.select;
   const tables = from.filter((item): item is TableItem => item.kind === "table-item");
-  let relations: Relation[] = tables.map((item) => resolveRelation(scope, item));
-  if (isSwitchedOn(settings, "join_use_nulls")) {
-    const lastRightJoin = tables.findLastIndex(({ join }) => join?.side === "right" || join?.side === "full");
-    relations = relations.map((relation, index) => {
-      const side = relation.item.join?.side;
-      return index < lastRightJoin || side === "left" || side === "full" ? withNullableColumns(relation) : relation;
-    });
-  }
-  for (const relation of relations) scope.relations.push(relation);
+  const relations = tables.map((item) => resolveRelation(scope, item));
+  scope.relations = isSwitchedOn(settings, "join_use_nulls") ? withNullableSides(relations) : relations;
   for (const { join } of tables) {
-    for (const key of join?.using ?? [])
-      scope.shared.add(key.kind === "aliased" ? key.alias.text : (nameOrString(key) ?? ""));
+    const keys = join?.using?.map((key) => (key.kind === "aliased" ? key.alias.text : (nameOrString(key) ?? "")));
+    if (keys) scope.shared = new Set([...scope.shared, ...keys]);
     scope.isOpen ||= join?.natural === true;
   }
   // With no FROM, a query reads the one-row table `system.one`.
-  if (from.length === 0)
-    scope.arrayJoined.set("dummy", { kind: "local", node: scope.select.items[0]!, type: UNKNOWN, isConstant: false });
+  if (from.length === 0) scope.arrayJoined = new Map([["dummy", leaf("local", scope.select.items[0]!)]]);
+}
+
+function withNullableSides(relations: readonly Relation[]): Relation[] {
+  const lastRightJoin = relations.findLastIndex(
+    ({ item: { join } }) => join?.side === "right" || join?.side === "full",
+  );
+  return relations.map((relation, index) => {
+    const side = relation.item.join?.side;
+    return index < lastRightJoin || side === "left" || side === "full" ? withNullableColumns(relation) : relation;
+  });
 }
 
 export function expressionsOf(node: Select): Expr[] {

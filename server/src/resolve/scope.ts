@@ -1,5 +1,6 @@
 import type { Lookup } from "../schema/lookup";
 import type { Aliased, Cte, Select } from "../syntax/query-tree";
+import { NONE } from "../text/lists";
 import type { Span } from "../text/span";
 import type { CallValue, NameUse, Read, Relation, ResolvedQuery, ResolvedSelect, UnknownColumn, Value } from "./model";
 import type { Query } from "../syntax/query-tree";
@@ -36,15 +37,18 @@ export interface CteEntry {
   state: ResolvedQuery | "resolving" | undefined;
 }
 
+const NO_ENTRIES: ReadonlyMap<string, never> = new Map<string, never>();
+const NO_NAMES: ReadonlySet<string> = new Set();
+
 /** The names of one SELECT. */
 export class Scope {
-  readonly relations: Relation[] = [];
+  relations: readonly Relation[] = NONE;
   readonly aliases = new Map<string, Aliased>();
-  readonly ctes = new Map<string, CteEntry>();
+  ctes: ReadonlyMap<string, CteEntry> = NO_ENTRIES;
   /** Names that ARRAY JOIN brings or changes. */
-  readonly arrayJoined = new Map<string, Value>();
+  arrayJoined: ReadonlyMap<string, Value> = NO_ENTRIES;
   /** The columns of USING, which belong to both sides. */
-  readonly shared = new Set<string>();
+  shared: ReadonlySet<string> = NO_NAMES;
   readonly aliasValues = new Map<Aliased, Value | "resolving">();
   readonly calls: CallValue[] = [];
   /** Lambda parameters, innermost last. */

@@ -34,7 +34,7 @@ function search(
 ): Value | undefined {
   if (matches(root)) return root;
   const first = next(root);
-  if (first.length === 0) return undefined;
+  if (first.every((value) => next(value).length === 0)) return first.find(matches);
   const pending = first.toReversed();
   const seen = new Set<Value>();
   for (let value = pending.pop(); value; value = pending.pop()) {

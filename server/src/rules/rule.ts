@@ -1,4 +1,5 @@
 import type { Schema } from "../graph/analyze";
+import type { Declaration } from "../graph/declarations";
 import type { Feed, QueryModel, TableModel, ViewModel } from "../graph/model";
 import type { Step } from "../replay/steps";
 import type { Migration } from "../sql/changes";
@@ -16,6 +17,9 @@ export interface Subjects {
   readonly query: QueryModel;
   readonly feed: Feed;
   readonly step: Step;
+  /** A step that does more than create an empty object under a free name. */
+  readonly operation: Step;
+  readonly declaration: Declaration;
 }
 
 export type Checks = { readonly [Kind in keyof Subjects]?: Check<Subjects[Kind]> };
@@ -29,9 +33,9 @@ export interface Rule extends RuleDescription, Checks {
   readonly awaits?: AwaitedPart;
   /** Three or more of its findings on one statement are one misunderstanding, and are shown as one. */
   readonly repeats?: boolean;
-  /** Its `step` check needs no statement before or after, and so holds in a worksheet too. */
+  /** Its check of steps needs no statement before or after, and so holds in a worksheet too. */
   readonly standsAlone?: boolean;
-  /** Its `step` check rests on when statements run, which the text of a program may not show. */
+  /** Its check of steps rests on when statements run, which the text of a program may not show. */
   readonly needsOrder?: "of statements" | "of files";
 }
 
@@ -69,4 +73,13 @@ export interface Fix {
 
 export function defineRule(rule: Rule): Rule {
   return rule;
+}
+
+/** Whether it judges statements as they run, and not only the schema that they leave. */
+export function checksSteps({ step, operation, declaration }: Rule): boolean {
+  return (step ?? operation ?? declaration) !== undefined;
+}
+
+export function withoutStepChecks(rule: Rule): Rule {
+  return { ...rule, step: undefined, operation: undefined, declaration: undefined };
 }

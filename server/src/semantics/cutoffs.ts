@@ -52,10 +52,11 @@ export function filtersBeyond(query: Resolution, other: Resolution): Value[] {
 export function boundOf(filter: Value): Bound | undefined {
   if (filter.kind !== "call" || filter.args.length !== 2) return undefined;
   const comparison = COMPARISONS.get(filter.name as "less");
+  if (!comparison) return undefined;
   const [left, right] = filter.args as [Value, Value];
   const isFlipped = tableColumnsOf(left).length === 0;
   const [subject, limit] = isFlipped ? [right, left] : [left, right];
-  if (!comparison || tableColumnsOf(subject).length === 0) return undefined;
+  if (tableColumnsOf(subject).length === 0) return undefined;
   const side = isFlipped === (comparison.side === "lower") ? "upper" : "lower";
   const isTime = findInLineage(subject, (value) => isTemporal(bareType(value.type))) !== undefined;
   return {

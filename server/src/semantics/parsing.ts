@@ -5,6 +5,7 @@ import { bareType, isNullable } from "../dialect/types";
 import { resolveIn } from "../resolve/in-table";
 import type { CallValue, ColumnValue, Resolution, Value } from "../resolve/model";
 import { conjunctsOf, findInLineage, inputsOf, signatureOf, underlying } from "../resolve/walk";
+import { memoize } from "../text/memoize";
 import { valueOfDefault } from "./stored-values";
 
 export interface StrictParse {
@@ -27,14 +28,20 @@ const TEXT_EDITS =
 const MAX_DEPTH = 12;
 
 /** Whether a call throws on text that does not parse. */
-export function parsesStrictly({ name, args: [text], type }: CallValue): boolean {
-  if (!text) return false;
-  if (PARSERS.test(name)) return true;
+export function parsesStrictly({ name, args, type }: CallValue): boolean {
+  const text = args[0];
+  const kind = parserKindOf(name);
+  if (!text || !kind) return false;
+  if (kind === "parser") return true;
   if (bareType(text.type).kind !== "string") return false;
-  if (CONVERSIONS.test(name)) return !isNullable(text.type) || name === "toDateTime64";
-  const verdict = CASTS.test(name) ? castVerdict(bareType(text.type), type) : undefined;
-  return verdict?.outcome === "fails" && verdict.cause === "unparsable";
+  if (kind === "conversion") return !isNullable(text.type) || name === "toDateTime64";
+  const verdict = castVerdict(bareType(text.type), type);
+  return verdict.outcome === "fails" && verdict.cause === "unparsable";
 }
+
+const parserKindOf = memoize((name) =>
+  PARSERS.test(name) ? "parser" : CONVERSIONS.test(name) ? "conversion" : CASTS.test(name) ? "cast" : undefined,
+);
 
 /** The function that gives 0 or its like in place of the error, for the same arguments. */
 export function lenientFormOf({ name, args }: CallValue): string | undefined {

@@ -5,6 +5,7 @@ import { runRules } from "../lint/run-rules";
 import type { Cluster } from "../live/cluster";
 import type { SchemaPlan } from "../project/plan";
 import { RULES } from "../rules/registry";
+import { withoutStepChecks } from "../rules/rule";
 import { locate } from "../text/span";
 import { finish } from "../text/work";
 
@@ -23,7 +24,7 @@ export function borrowingFrom(cluster: Cluster | undefined, plan: SchemaPlan): S
 
 /** A server has a state and no history, so the checks of what a statement does as it runs are left out. */
 export function checkServerSchema(schema: Schema): Diagnostic[] {
-  const rules = RULES.map((rule) => ({ ...rule, step: undefined }));
+  const rules = RULES.map(withoutStepChecks);
   const run = finish(runRules(schema, { rules, changedPaths: new Set(), now: new Date(), fileAt: () => undefined }));
   const crashes = run.crashes.map(({ rule, step, error }) =>
     internalErrorAt(locate(step.file.path, step.statement), `This definition is not checked for ${rule}`, error),

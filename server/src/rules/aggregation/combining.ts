@@ -1,5 +1,4 @@
 import { FLOAT64, STRING } from "../../dialect/type-builders";
-import type { DataType } from "../../dialect/types";
 import { defaultsOf, isAtLeast, SINCE } from "../../dialect/versions";
 import type { Schema } from "../../graph/analyze";
 import type { Feed } from "../../graph/model";
@@ -10,8 +9,8 @@ import { switchOf } from "../../schema/settings";
 import { type Cause, type Survival, survivalOf } from "../../semantics/survival";
 import { isSurelyFinished, isSurelyNumber } from "../../semantics/untyped";
 import type { Severity } from "../../text/findings";
-import { rememberLast } from "../remember";
 import { foldOf, foldWithin, isOfBlock, writesRepeatedly, type Fold } from "../../semantics/folds";
+import { rememberLast } from "../../text/memoize";
 
 /** An output, the column that stores it, and what a merge does there. */
 export interface StoredOutput {
@@ -70,19 +69,21 @@ const storedBy = rememberLast((feed: Feed): StoredOutput[] => {
       continue;
     const own = foldOf(output.value);
     const fold: Fold = "call" in own && !isOfBlock(feed, own) ? { kind: "unknown" } : foldWithin(own, feed);
-    const effect = keepsAll ? "kept" : mergeEffectOf(table, { ...column, type: standInFor(column, output, feed) });
+    const effect = keepsAll ? "kept" : mergeEffectOf(table, withStandInType(column, output, feed));
     stored.push({ output, table, column, effect, fold, survival: survivalOf(fold, column.type, effect) });
   }
   return stored;
 });
 
 /** A table that is made from the view's SELECT has its types. Where one is unknown, any that merges alike will do. */
-function standInFor({ type, origin }: Column, { value }: Output, { step, storage }: Feed): DataType {
+function withStandInType(column: Column, { value }: Output, { step, storage }: Feed): Column {
+  const { type, origin } = column;
+  if (type.kind !== "unknown") return column;
   const isMadeByView =
     origin.statement === step.statement || (step.group.role === "model" && origin.file === step.file);
-  if (type.kind !== "unknown" || !isMadeByView) return type;
-  if (isSurelyNumber(value)) return FLOAT64;
-  return storage?.engine.family === "aggregating" && isSurelyFinished(value) ? STRING : type;
+  if (!isMadeByView) return column;
+  if (isSurelyNumber(value)) return { ...column, type: FLOAT64 };
+  return storage?.engine.family === "aggregating" && isSurelyFinished(value) ? { ...column, type: STRING } : column;
 }
 
 /** The setting with which newer servers take an AggregatingMergeTree that has plain columns outside its key. */

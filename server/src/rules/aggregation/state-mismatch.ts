@@ -38,7 +38,7 @@ SELECT warehouse, sumState(toUInt64(units)) AS units FROM picks GROUP BY warehou
     },
     ignoreWhen: "Never: no row can be written.",
   },
-  *step({ changes }) {
+  *operation({ changes }) {
     for (const { action, before, after } of changes) {
       if (action?.kind !== "modify-column" || !action.column.type || after?.kind !== "table") continue;
       const [old, column] = [before!, after].map(({ columns }) => columns.byName.get(action.column.name.text));

@@ -70,7 +70,7 @@ SELECT day, count() AS total FROM pings GROUP BY day;`,
       }
     }
   },
-  *step(step, schema) {
+  *operation(step, schema) {
     const { statement } = step;
     if (statement.kind !== "drop" && statement.kind !== "alter" && statement.kind !== "rename") return;
     if (statement.cluster || statement.holes.length > 0 || statement.broken) return;

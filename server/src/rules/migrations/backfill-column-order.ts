@@ -30,7 +30,7 @@ SELECT day, countIf(status = 'bounced') AS bounced, count() AS sent FROM mail_lo
     },
     ignoreWhen: "The values are meant to change places. Alias them with the names of the columns that they go to.",
   },
-  *step(step, schema) {
+  *operation(step, schema) {
     const { statement } = step;
     const model = schema.flow.queryOf(step);
     const target = step.touches[0]?.object;

@@ -38,7 +38,7 @@ SELECT day, count() AS total FROM orders WHERE is_test = 0 GROUP BY day;`,
     },
     ignoreWhen: "The statement is there only for databases that never ran the earlier one.",
   },
-  *step(step, schema) {
+  *operation(step, schema) {
     const { statement } = step;
     const existing = step.touches.find((touch) => touch.kind === "kept")?.object;
     if (!existing || statement.broken || step.group.role === "model") return;

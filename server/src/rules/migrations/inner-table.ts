@@ -43,7 +43,7 @@ SELECT day, count() AS total FROM pings WHERE host != '' GROUP BY day;`,
     },
     ignoreWhen: "The old rows are meant to go.",
   },
-  *step(step, schema) {
+  *operation(step, schema) {
     if (step.group.role === "model" || step.statement.broken) return;
     for (const change of step.changes) if (!isInDoubt(change, schema)) yield* erasure(change, schema);
     const refused = step.touches.find(

@@ -31,7 +31,7 @@ INSERT INTO trips_import VALUES ('2025-01-05', 12), ('2025-01-06', 30);`,
     },
     ignoreWhen: "The target already accounts for these rows.",
   },
-  *step(step, schema) {
+  *operation(step, schema) {
     if (step.group.role === "model") return;
     const arrivals = [
       ...step.touches.flatMap((touch) =>

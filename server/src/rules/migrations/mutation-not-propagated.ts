@@ -36,7 +36,7 @@ ALTER TABLE like_counts DELETE WHERE post = 2;`,
     },
     ignoreWhen: "The target is meant to outlive the rows that it was computed from.",
   },
-  *step(step, schema) {
+  *operation(step, schema) {
     if (step.group.role === "model") return;
     for (const touch of step.touches) {
       const { kind, object } = touch;

@@ -37,7 +37,7 @@ ${viewWithHistory("scans", "scans_daily", (where) => `SELECT day, count() AS tot
     },
     ignoreWhen: "Nothing inserts into the source while the statement runs.",
   },
-  *step(step, schema) {
+  *operation(step, schema) {
     const { statement } = step;
     const read = incrementalVersionOf(step, schema)?.atBirth.source;
     if (statement.kind !== "create-view" || !statement.populate || !read) return;

@@ -41,7 +41,7 @@ SELECT day, sum(cents) AS total FROM tips GROUP BY day;`,
     },
     ignoreWhen: "The server is 26.8 or later. Set `clickhouseVersion` in `chmv.json`, and the rule is silent.",
   },
-  *step(step, schema) {
+  *operation(step, schema) {
     const { statement } = step;
     if (statement.kind !== "create-view" || !statement.populate || !statement.to || step.group.role === "model") return;
     if (isAtLeast(schema.server.version, SINCE.atomicPopulate)) return;

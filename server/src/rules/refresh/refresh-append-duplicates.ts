@@ -88,7 +88,7 @@ SELECT branch, count() AS total FROM app.loans GROUP BY branch;`,
       };
     }
   },
-  *step(step) {
+  *operation(step) {
     for (const refresh of appendChanges(step)) {
       if (!refresh.append)
         yield {

@@ -52,7 +52,7 @@ SELECT runner, total FROM app.counts ORDER BY total DESC LIMIT 3;`,
         message: `ClickHouse ${printVersion(schema.server.version!)} refuses DEPENDS ON with ${view.refresh.mode ? "REFRESH AFTER" : "no schedule"}. Use REFRESH EVERY.`,
       };
   },
-  *step({ touches }) {
+  *operation({ touches }) {
     for (const { action, object } of touches) {
       if (action?.kind !== "modify-refresh" || object?.kind !== "materialized-view" || object.refresh) continue;
       yield {

@@ -47,7 +47,7 @@ SELECT day, count() AS total FROM app.signups WHERE day >= yesterday() GROUP BY 
       refusal(model, target, schema) ?? (model.lifetime === "current" ? loss(model, target, schema) : undefined);
     if (finding) yield { at: locate(view.refreshOrigin.file.path, view.refresh), ...finding };
   },
-  *step(step) {
+  *operation(step) {
     for (const { append } of appendChanges(step)) {
       if (append)
         yield {

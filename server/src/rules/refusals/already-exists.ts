@@ -23,7 +23,7 @@ ALTER TABLE logins ADD COLUMN device String;`,
     },
     ignoreWhen: "Something outside the files drops the object first.",
   },
-  *step({ statement, group, changes }, schema) {
+  *operation({ statement, group, changes }, schema) {
     const { cause, before } = changes[0] ?? {};
     if (cause !== "create" || !before || before.kind === "opaque" || group.role !== "migration") return;
     if (!("orReplace" in statement) || statement.broken || statement.orReplace || statement.temporary) return;

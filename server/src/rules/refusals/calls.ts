@@ -1,11 +1,9 @@
 import type { Schema } from "../../graph/analyze";
 import { type RefusedCall, refusedCalls } from "../../graph/arguments";
-import { declarationOf } from "../../graph/declarations";
 import type { QueryModel } from "../../graph/model";
 import type { Step } from "../../replay/steps";
 import type { CallValue, Value } from "../../resolve/model";
 import { textAt } from "../../sql/edits";
-import { NONE } from "../../text/lists";
 import type { Span } from "../../text/span";
 import { code } from "../../text/wording";
 import type { Findings, Rule } from "../rule";
@@ -13,7 +11,7 @@ import type { Findings, Rule } from "../rule";
 /** The checks of a rule about calls, in queries and in tables' keys, TTLs and defaults. */
 export function checksOfCalls(
   check: (refused: RefusedCall, step: Step, schema: Schema) => Findings,
-): Pick<Rule, "query" | "step" | "standsAlone"> {
+): Pick<Rule, "query" | "declaration" | "standsAlone"> {
   return {
     standsAlone: true,
     *query(query, schema) {
@@ -22,8 +20,8 @@ export function checksOfCalls(
         if (!refused.call.args.some(({ type }) => type.kind === "state") && !isBreakage(refused.call, query, schema))
           yield* check(refused, query.step, schema);
     },
-    *step(step, schema) {
-      for (const expression of declarationOf(step)?.expressions ?? NONE)
+    *declaration({ step, expressions }, schema) {
+      for (const expression of expressions)
         if (expression.selects.length > 0)
           for (const refused of refusedCalls(expression)) yield* check(refused, step, schema);
     },

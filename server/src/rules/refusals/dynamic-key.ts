@@ -1,6 +1,5 @@
 import { isOpenType } from "../../dialect/type-traits";
 import type { DataType } from "../../dialect/types";
-import { declarationOf } from "../../graph/declarations";
 import type { Step } from "../../replay/steps";
 import type { ResolvedSelect, Value } from "../../resolve/model";
 import { tableColumnsOf } from "../../resolve/walk";
@@ -53,9 +52,9 @@ SELECT payload.topic::String AS topic, count() AS calls FROM webhooks GROUP BY t
         yield* unlessAllowed(describe(step, key, "a join"), "allow_dynamic_type_in_join_keys", settings, step, schema);
     }
   },
-  *step(step, schema) {
-    const declaration = declarationOf(step);
-    for (const { name, items } of declaration?.table.engine.isMergeTree ? declaration.keys : []) {
+  *declaration({ step, table, keys }, schema) {
+    if (!table.engine.isMergeTree) return;
+    for (const { name, items } of keys) {
       for (const item of items) {
         if (holds(item.type, (type) => isOpenType(type) || isOf("JSON", type)))
           yield onceAccepted(describe(step, item, `a table's ${name}`), step, schema);

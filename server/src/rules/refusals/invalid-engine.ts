@@ -3,7 +3,6 @@ import { mergeTreeNameOf } from "../../dialect/engines";
 import { storageType, withoutLowCardinality } from "../../dialect/type-traits";
 import type { DataType } from "../../dialect/types";
 import type { Schema } from "../../graph/analyze";
-import { declarationOf } from "../../graph/declarations";
 import type { Step } from "../../replay/steps";
 import { named } from "../../schema/names";
 import type { Column, Table } from "../../schema/objects";
@@ -74,10 +73,9 @@ SELECT page, title, ifNull(saved, toDateTime(0)) AS version FROM edits;`,
     },
     ignoreWhen: "Never: the statement does not run.",
   },
-  *step(step, schema) {
-    const { table, storage, keys, ttl } = declarationOf(step) ?? {};
+  *declaration({ step, table, storage, keys, ttl }, schema) {
     const written = storage?.engine;
-    if (!table || !keys || !written || written.name.templated) return;
+    if (!written || written.name.templated) return;
     const { name, args, family } = table.engine;
     if (/^(Memory|Null|(Tiny|Stripe)?Log|Join|Set)$/.test(name)) {
       const clause = keys.find((key) => key.name !== "PRIMARY KEY")?.clause ?? ttl;
@@ -102,6 +100,7 @@ SELECT page, title, ifNull(saved, toDateTime(0)) AS version FROM edits;`,
       );
     }
     if (args.length < least) return yield refusal(written, `${name} lacks its ${roles[args.length]!.name} column`);
+    if (args.length === 0) return;
     const names = args.flatMap(tupleItems);
     const repeated = names.find((each, place) =>
       names.slice(0, place).some((it) => nameOrString(it) === nameOrString(each)),

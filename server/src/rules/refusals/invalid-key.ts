@@ -2,7 +2,7 @@ import { kindOf } from "../../dialect/argument-kinds";
 import { volatilityOf } from "../../dialect/functions";
 import { storageType } from "../../dialect/type-traits";
 import type { Schema } from "../../graph/analyze";
-import { type Declaration, declarationOf, type DeclaredKey } from "../../graph/declarations";
+import type { Declaration, DeclaredKey } from "../../graph/declarations";
 import type { Step } from "../../replay/steps";
 import type { Value } from "../../resolve/model";
 import { findValue, signatureOf } from "../../resolve/walk";
@@ -32,9 +32,9 @@ SELECT caller, at FROM calls;`,
     },
     ignoreWhen: "The server's configuration lifts the check, as with `allow_suspicious_primary_key`.",
   },
-  *step(step, schema) {
-    const declaration = declarationOf(step);
-    if (!declaration?.table.engine.isMergeTree) return;
+  *declaration(declaration, schema) {
+    const { step, table } = declaration;
+    if (!table.engine.isMergeTree) return;
     const keyNamed = (name: DeclaredKey["name"]): DeclaredKey | undefined =>
       declaration.keys.find((key) => key.name === name);
     const primary = keyNamed("PRIMARY KEY") ?? keyNamed("ORDER BY");

@@ -1,7 +1,6 @@
 import { storageType } from "../../dialect/type-traits";
 import { bareType } from "../../dialect/types";
 import { varies } from "../../graph/arguments";
-import { declarationOf } from "../../graph/declarations";
 import type { Value } from "../../resolve/model";
 import { findValue } from "../../resolve/walk";
 import { named } from "../../schema/names";
@@ -31,10 +30,9 @@ A table has at most one TTL that deletes without a WHERE, and a column of its ke
     },
     ignoreWhen: "Something outside the files has changed the column's type.",
   },
-  *step(step, schema) {
-    const declaration = declarationOf(step);
-    if (!declaration?.table.engine.isMergeTree) return;
-    const { table, expiries, ttl } = declaration;
+  *declaration(declaration, schema) {
+    const { step, table, expiries, ttl } = declaration;
+    if (!table.engine.isMergeTree || expiries.length === 0) return;
     for (const expiry of expiries) {
       // Virtual columns begin with an underscore.
       const missing = declaration.expressions

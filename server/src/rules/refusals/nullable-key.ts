@@ -1,4 +1,3 @@
-import { declarationOf } from "../../graph/declarations";
 import type { Step } from "../../replay/steps";
 import { named } from "../../schema/names";
 import { switchOf } from "../../schema/settings";
@@ -31,10 +30,8 @@ SELECT ifNull(team, '') AS owner, count() AS tickets FROM tickets GROUP BY owner
     },
     ignoreWhen: "The server's configuration sets `allow_nullable_key` for all tables.",
   },
-  *step(step) {
-    const declaration = declarationOf(step);
-    if (!declaration?.table.engine.isMergeTree) return;
-    const { table, keys, storage } = declaration;
+  *declaration({ step, table, keys, storage }) {
+    if (!table.engine.isMergeTree) return;
     const setting = table.settings.get(SETTING);
     if (setting && switchOf(setting) !== false) return;
     const isSorted = keys.some(({ name }) => name === "ORDER BY");

@@ -5,7 +5,7 @@ import { isOrdinary, isSameObject, type Table } from "../../schema/objects";
 import { namesViewOf, pipelineWordsOf } from "../../semantics/name-guesses";
 import { insert, keywords } from "../../sql/edits";
 import { groupBy } from "../../text/collections";
-import { rememberLast } from "../remember";
+import { rememberLast } from "../../text/memoize";
 import { defineRule, type Fix } from "../rule";
 import { relatedStep } from "../statements";
 

@@ -4,10 +4,10 @@ import type { Step } from "../../replay/steps";
 import { columnDefinitionsOf } from "../../syntax/nodes";
 import type { TypeNode } from "../../syntax/query-tree";
 import { NONE } from "../../text/lists";
+import { rememberLast } from "../../text/memoize";
 import type { Span } from "../../text/span";
 import { code } from "../../text/wording";
 import { replace, textAt } from "../../sql/edits";
-import { rememberLast } from "../remember";
 import type { Finding, Fix } from "../rule";
 
 interface RefusedType {

@@ -2,7 +2,7 @@ import type { Schema } from "../../graph/analyze";
 import { isSqlFile } from "../../project/paths";
 import type { SourceFile } from "../../project/plan";
 import type { Statement } from "../../syntax/statement-tree";
-import { rememberLast } from "../remember";
+import { rememberLast } from "../../text/memoize";
 import { defineRule } from "../rule";
 import { refusedTypesIn } from "./refused-types";
 

@@ -2,10 +2,10 @@ import type { ViewModel } from "../../graph/model";
 import type { Read, ResolvedQuery, ResolvedSelect, SubqueryValue, Value } from "../../resolve/model";
 import { leftmostRead } from "../../resolve/walk";
 import { isSameObject } from "../../schema/objects";
+import { rememberLast } from "../../text/memoize";
 import type { Span } from "../../text/span";
 import { code } from "../../text/wording";
 import { textAt } from "../../sql/edits";
-import { rememberLast } from "../remember";
 
 /** The SELECTs whose rows become the view's result: the first one, and every branch of the subqueries first in FROM. */
 export const drivingSelects: (model: ViewModel) => readonly ResolvedSelect[] = rememberLast(

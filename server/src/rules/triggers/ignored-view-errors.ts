@@ -36,7 +36,7 @@ INSERT INTO forms VALUES (1, '34'), (2, 'n/a');`,
       message: `This setting does nothing in a view's own SETTINGS: an error in the view still fails the insert into ${sourceName(model)}. Remove it, and use functions that cannot fail, such as \`toUInt32OrNull\`.`,
     };
   },
-  *step(step, schema) {
+  *operation(step, schema) {
     const { statement, file } = step;
     const setting = findSetting(settingsOf(statement), IGNORE_ERRORS);
     const targets = setting && switchOf(setting) ? targetsAtRisk(step, schema) : undefined;

@@ -57,7 +57,7 @@ CREATE MATERIALIZED VIEW income_mv TO income AS SELECT plan, sum(cents) AS total
       };
     }
   },
-  *step(step, schema) {
+  *operation(step, schema) {
     const setting = findSetting(settingsOf(step.statement), IN_VIEWS);
     if (!setting || switchOf(setting) !== false) return;
     const table = step.touches[0]?.object;

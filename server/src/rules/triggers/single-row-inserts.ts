@@ -32,7 +32,7 @@ INSERT INTO votes VALUES (1);`,
     },
     ignoreWhen: "The file is a test that needs separate blocks, or a few seed rows.",
   },
-  *step(step, { flow }) {
+  *operation(step, { flow }) {
     const touch = step.touches[0];
     if (touch?.object?.kind !== "table" || !insertsOneRow(step)) return;
     const count = runsOf(flow.activitiesOf(touch.object)).get(step) ?? 0;

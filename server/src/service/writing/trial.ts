@@ -4,6 +4,7 @@ import { runRules } from "../../lint/run-rules";
 import { withConfiguredSeverity } from "../../lint/severities";
 import { parseLooseFile } from "../../project/project";
 import { RULES } from "../../rules/registry";
+import { checksSteps } from "../../rules/rule";
 import type { SchemaChange } from "../../sql/changes";
 import type { Scene } from "../../sql/draft";
 import { printChanges } from "../../sql/print";
@@ -13,7 +14,7 @@ import type { Snapshot } from "../snapshot";
 
 const PATH = "/migration.sql";
 /** The planner answers for the steps. These judge the schema that they leave. */
-const STATE_RULES = RULES.filter((rule) => !rule.step || rule.name === "breaks-view");
+const STATE_RULES = RULES.filter((rule) => !checksSteps(rule) || rule.name === "breaks-view");
 
 /** The schema after some more statements. Nothing where a placeholder keeps them from being replayed. */
 export function schemaAfter(changes: readonly SchemaChange[], { schema, database }: Scene): Schema | undefined {
