@@ -72,6 +72,7 @@ function gapsOfTable(
 
 /** One in a table's name hides nothing if the table is found, and is that table's gap if it is not. */
 function placeholdersIn({ step, view, resolution }: ViewModel): Gap[] {
+  if (step.file.expansion.holes.length === 0) return [];
   const inside = holesWithin(step.file, view.query).filter(
     (hole) => !resolution.reads.some(({ reference }) => contains(reference.span, hole)),
   );

@@ -11,7 +11,7 @@ import { storageOf } from "../schema/lookup";
 import { referenceInString, type Reference } from "../schema/names";
 import { nameOrString, withoutAlias } from "../syntax/nodes";
 import type { Call, CallModifiers, Expr, Lambda } from "../syntax/query-tree";
-import { NONE } from "../text/lists";
+import { kept, NONE } from "../text/lists";
 import { findColumn } from "./columns";
 import type { CallValue, Read, Value } from "./model";
 import { resolveCte } from "./relations";
@@ -68,7 +68,7 @@ export function resolveCall(scope: Scope, node: Call, resolve: Resolve): Value {
     role,
     aggregate,
     parameters: parameters ?? NONE,
-    args,
+    args: kept(args),
   };
   scope.calls.push(value);
   return value;

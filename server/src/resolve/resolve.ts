@@ -4,7 +4,7 @@ import { UNKNOWN } from "../dialect/types";
 import { isSwitchedOn } from "../schema/settings";
 import { childrenOf, nameOrString, withoutAlias } from "../syntax/nodes";
 import type { Call, Expr, Query, Select, TableItem } from "../syntax/query-tree";
-import { NONE } from "../text/lists";
+import { kept, NONE } from "../text/lists";
 import { applyArrayJoin } from "./array-join";
 import { resolveExpr } from "./expressions";
 import type { Output, Relation, Resolution, ResolvedQuery, ResolvedSelect, Value } from "./model";
@@ -22,13 +22,8 @@ const MAX_DEPTH = 1200;
 export function resolve(node: Query, environment: Environment): Resolution {
   const context = contextOf(environment);
   const query = resolveQuery(node, undefined, context);
-  return {
-    query,
-    selects: context.selects,
-    reads: context.reads,
-    uses: context.uses,
-    unknownColumns: context.unknownColumns,
-  };
+  const { selects, reads, uses, unknownColumns } = context;
+  return { query, selects: kept(selects), reads: kept(reads), uses: kept(uses), unknownColumns: kept(unknownColumns) };
 }
 
 /** One expression over one relation, as an item of `select`, whose clauses are not read. */
@@ -49,9 +44,9 @@ export function resolveOver(
   // prettier-ignore
   const own: ResolvedSelect = {
     node: select, relations, outputs: NONE, complete: true, filters: NONE, groupKeys: NONE, having: undefined, orderBy: NONE,
-    calls, hasCasts, aggregates: false, hasUnknowns,
+    calls: kept(calls), hasCasts, aggregates: false, hasUnknowns,
   };
-  return { value, selects: [...context.selects, own], unknownColumns: context.unknownColumns };
+  return { value, selects: context.selects.concat(own), unknownColumns: kept(context.unknownColumns) };
 }
 
 function contextOf({ lookup, database, holes, prefersColumnsToAliases, hasOldNames }: Environment): Context {
@@ -140,7 +135,7 @@ function resolveSelect(node: Select, parent: Scope | undefined, context: Context
   const nullsKeys = node.groupBy?.modifier && isSwitchedOn(node.settings, "group_by_use_nulls");
   const typed = nullsKeys ? outputs.map((output) => ({ ...output, type: UNKNOWN })) : outputs;
   // prettier-ignore
-  const select = { node, relations, outputs: typed, complete, filters, groupKeys, having, orderBy, calls, hasCasts, aggregates, hasUnknowns };
+  const select = { node, relations, outputs: typed, complete, filters, groupKeys, having, orderBy, calls: kept(calls), hasCasts, aggregates, hasUnknowns };
   context.selects.push(select);
   return select;
 }

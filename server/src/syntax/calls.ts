@@ -1,4 +1,4 @@
-import { NONE } from "../text/lists";
+import { kept, NONE } from "../text/lists";
 import type { Span } from "../text/span";
 import { opensClause, parseAlias, parseAliased, parseOrderItem, parseSettings, startsQuery } from "./items";
 import { TIME_UNITS } from "./keywords";
@@ -84,7 +84,7 @@ function parseArguments(p: Parser, name: Token): readonly Expr[] {
   // `view(SELECT … ELSE null(…))` is the form of viewIfPermitted.
   if (args[0]?.kind === "subquery" && p.accept("ELSE")) args.push(p.parseExpression());
   if (!p.accept(")")) p.expected("`,` or `)`");
-  return args.length > 1 ? withWholeLambda(args) : args;
+  return args.length > 1 ? kept(withWholeLambda(args)) : args;
 }
 
 function parseArgument(p: Parser, allowsBareAlias: boolean): Expr {

@@ -1,4 +1,4 @@
-import { NONE } from "../text/lists";
+import { kept, NONE } from "../text/lists";
 import {
   DIRECTIONS,
   parseAliased,
@@ -63,7 +63,7 @@ export function parseColumnList(p: Parser, requiresType: boolean): ColumnList {
   do p.recover(parseItem, atElementEnd);
   while (p.accept(",") && !p.at(")"));
   p.expect(")");
-  return { start, end: p.endFrom(start), columns, elements, primaryKey };
+  return { start, end: p.endFrom(start), columns: kept(columns), elements: kept(elements), primaryKey };
 }
 
 function atElementEnd(p: Parser): boolean {

@@ -3,7 +3,7 @@ import { Expansion } from "../text/expansion";
 import type { Span } from "../text/span";
 import { isDigit, isUnicodeSpace, isWordCharacter, unescape } from "./characters";
 import type { Token, TokenKind } from "./token";
-import { wordIn } from "./words";
+import { wordOf } from "./words";
 
 const NUMBER =
   /0[xX][\da-fA-F_]+(?:\.[\da-fA-F_]*)?(?:[pP][+-]?[\d_]+)?|0[bB][01_]+|(?:\d[\d_]*(?:\.[\d_]*)?|\.\d[\d_]*)(?:[eE][+-]?\d[\d_]*)?/y;
@@ -161,7 +161,7 @@ export class Lexer {
       else break;
     }
     if (templated) return this.token("word", start, end, text.slice(start, end), "", true);
-    const word = wordIn(text, start, end);
+    const word = wordOf(text.slice(start, end));
     if (!word.isAscii) {
       const message = `ClickHouse needs backticks around ${word.text.slice(0, 40)}, which has letters outside ASCII.`;
       return this.token("invalid", start, end, message, "");
@@ -211,14 +211,7 @@ export class Lexer {
       } else if (code === closing) {
         const body = text.slice(open + 1, at);
         const value = open > start ? decodeBytes(body, text[start]!) : unescape(body, quote);
-        return this.token(
-          kind,
-          start,
-          at + 1,
-          kind === "quoted" ? wordIn(value, 0, value.length).text : value,
-          "",
-          templated,
-        );
+        return this.token(kind, start, at + 1, kind === "quoted" ? wordOf(value).text : value, "", templated);
       }
     }
     if (!isPastLastClosing && start !== this.unclosedAt) this.unclosedFrom.set(quote, open);

@@ -1,4 +1,4 @@
-import { NONE } from "../text/lists";
+import { kept, NONE } from "../text/lists";
 import type { Span } from "../text/span";
 import type { Expr, Identifier, ObjectName, Query, TypeNode } from "./query-tree";
 import type { SyntaxProblem } from "./statement-tree";
@@ -156,7 +156,7 @@ export class Parser {
     if (!this.at(",")) return [first];
     const items = [first];
     while (this.accept(",") && !(allowsTrailingComma && this.at(")"))) items.push(parseItem(this));
-    return items;
+    return kept(items);
   }
 
   /** `(a, b)`, or `()`. */

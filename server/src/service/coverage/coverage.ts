@@ -99,9 +99,10 @@ function ofModel(model: ViewModel, { timeline }: Schema, faults: readonly Diagno
     return { name, place, level: "unchecked", reasons: [explainBroken(step.statement.broken ? step : view.origin)] };
   const all = gapsOf(model, timeline).map((gap) => explainGap(gap, step));
   if (faults.some(({ location }) => overlaps(location, step.statement))) all.push(FAULT);
+  if (all.length === 0) return { name, place, level: "full", reasons: all };
   const reasons = [...new Map(all.map((each) => [each.reason, each])).values()];
   const isRead = model.resolution.query.branches.length > 0;
-  return { name, place, level: reasons.length === 0 ? "full" : isRead ? "partial" : "unchecked", reasons };
+  return { name, place, level: isRead ? "partial" : "unchecked", reasons };
 }
 
 /** Those in a statement that did not parse, which may have run on into others, and in the unread rest of a file. */
