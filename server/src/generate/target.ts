@@ -96,7 +96,7 @@ export function createTableFor(
         ...outputs.map((output) => ({ name: output.name!, type: typeOf(output) })),
       ]
     : { query: textOf(view, view.query) };
-  return { kind: "create-table", table: names.target, columns, storage, notes };
+  return { kind: "create-table", table: names.target, columns, storage, notes, unlisted: outputs };
 }
 
 function nameOf({ sql, value }: Element): Name {

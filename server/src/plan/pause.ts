@@ -88,7 +88,14 @@ export class Pause {
     const view = this.helper(writer, "parking");
     return noted(
       [`What ${named(model.view)} would write during the pause is parked here.`],
-      { kind: "create-table", table, columns, storage: scratchStorage(table, like, schema), ifNotExists: true },
+      {
+        kind: "create-table",
+        table,
+        columns,
+        storage: scratchStorage(table, like, schema),
+        ifNotExists: true,
+        unlisted: own,
+      },
       { kind: "create-materialized-view", view, target: { to: table.name }, query, ifNotExists: true },
     );
   }

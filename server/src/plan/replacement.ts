@@ -154,7 +154,7 @@ export class Replacement {
     const isSame = differencesBetween(definitionOf(this.table, schema), this.wanted).length === 0;
     // The server's own definition also has what was added by hand, but a copy of it would claim its path in Keeper.
     return isSame && !this.owner && this.wanted.engine.replication.length === 0
-      ? { kind: "create-table-as", table, other: this.subject.name }
+      ? { kind: "create-table-as", table, other: this.subject.name, unlisted: this.wanted.columns }
       : createTable(table, this.wanted, schema);
   }
 

@@ -182,7 +182,7 @@ function removal(model: ViewModel, { dropsTarget }: Retirement, scene: Scene): S
       [
         `DROP VIEW erases the inner table, so its rows are copied into a table of the same kind. They are on disk twice meanwhile. If the copy fails, drop ${code(printTableName(copy.name))} and go on from here.`,
       ],
-      { kind: "create-table-as", table: copy, other: table.name },
+      { kind: "create-table-as", table: copy, other: table.name, unlisted: [...view.inner.columns.byName.values()] },
       insertOf(copy, { ...rows, hasMaterialized: stored.some((column) => column.default?.kind === "materialized") }),
     ),
     ...noted(["The table takes the view's name, so readers need no change."], drop, {

@@ -47,6 +47,8 @@ export type SchemaChange = (
   readonly notes?: readonly string[];
   /** What it creates or adds may be there already, from a run that stopped. */
   readonly ifNotExists?: boolean;
+  /** The columns that it creates without listing them. Some types need a setting. */
+  readonly unlisted?: readonly { readonly type: DataType }[];
 };
 
 export type TableChange =

@@ -1,6 +1,12 @@
+import { settingsForType } from "../dialect/gated-types";
+import { printType } from "../dialect/type-printer";
+import type { DataType } from "../dialect/types";
 import { EXPERIMENTS, isAtLeast, printVersion, SINCE, type Version } from "../dialect/versions";
+import { code } from "../text/wording";
 import type { Schedule, SchemaChange } from "./changes";
 import { Refusal } from "./refusal";
+
+const WITHOUT_SESSION = "If your tool keeps no session, set it in the user's profile.";
 
 /** The settings to switch on before a server takes `changes`. It refuses those that no setting would help. */
 export function settingsNeededBy(
@@ -15,12 +21,26 @@ export function settingsNeededBy(
     ...(changes.some(modifiesQuery) ? (["MODIFY QUERY"] as const) : []),
     ...(changes.some(scheduleOf) ? (["REFRESH"] as const) : []),
   ];
-  return used
+  const experiments = used
     .filter((what) => !isAtLeast(version, EXPERIMENTS[what].until))
     .map((what) => ({
       name: EXPERIMENTS[what].setting,
-      why: `Before ClickHouse ${printVersion(EXPERIMENTS[what].until)}, ${what} needs this setting. If your tool keeps no session, set it in the user's profile.`,
+      why: `Before ClickHouse ${printVersion(EXPERIMENTS[what].until)}, ${what} needs this setting. ${WITHOUT_SESSION}`,
     }));
+  const ofTypes = changes.flatMap(columnsMadeBy).flatMap(({ type }) =>
+    settingsForType(type).map((name) => ({
+      name,
+      why: `A column of ${code(printType(type) ?? "this type")} needs this setting. ${WITHOUT_SESSION}`,
+    })),
+  );
+  return [...experiments, ...new Map(ofTypes.map((setting) => [setting.name, setting])).values()];
+}
+
+function columnsMadeBy(change: SchemaChange): readonly { readonly type: DataType }[] {
+  if (change.kind === "create-table" && !("query" in change.columns)) return change.columns;
+  if (change.kind === "create-materialized-view" && "columns" in change.target) return change.target.columns ?? [];
+  if (change.kind === "alter") return change.actions.flatMap((action) => ("column" in action ? action.column : []));
+  return change.unlisted ?? [];
 }
 
 /** For a server of no known version, the changes say what they need. Where an older one could lose rows, they stop first. */

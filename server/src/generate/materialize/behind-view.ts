@@ -21,6 +21,7 @@ export function rollupBehindView(draft: Draft, name: ViewName, options: Material
       kind: "create-view",
       view: name.view,
       query: storable(reader, draft),
+      unlisted: draft.resolution.query.outputs,
       notes: differences.length > 0 ? ["Read this view.", ...differences] : [NOTE],
     },
   ];

@@ -105,7 +105,12 @@ export function restate(
   const header = textAt(file, { start: wholeName(step, statement.name).end, end: view.query.start });
   const definition = header.replace(clusterClauseOf(step)?.sql ?? "", "").trimStart() + sql;
   const remark = statement.comment === undefined ? "" : textAt(file, { start: view.query.end, end: statement.end });
-  return { kind: "replace-view", view: subjectOf(view, database), definition: definition + remark };
+  return {
+    kind: "replace-view",
+    view: subjectOf(view, database),
+    definition: definition + remark,
+    unlisted: query.resolution.query.outputs,
+  };
 }
 
 /** For a query that was written under another USE. */

@@ -1,4 +1,5 @@
 import { callRefusal } from "../../dialect/arguments";
+import { NULLABLE_TUPLE_SETTINGS } from "../../dialect/gated-types";
 import { sumType } from "../../dialect/signatures/aggregate-results";
 import { typeFromNode } from "../../dialect/type-names";
 import {
@@ -72,7 +73,7 @@ function ownFault(type: DataType): Fault | undefined {
         return {
           reason,
           help: "Make its elements Nullable.",
-          settings: ["enable_nullable_tuple_type", "allow_experimental_nullable_tuple_type"],
+          settings: NULLABLE_TUPLE_SETTINGS,
         };
       if (inner.kind === "unknown" || canBeNullable(inner)) return undefined;
       return { reason, help: inner.kind === "low-cardinality" ? "Write `LowCardinality(Nullable(…))`." : undefined };

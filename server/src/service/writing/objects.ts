@@ -58,11 +58,17 @@ export function writeBackfillBesideView(
 export function writeReader(object: SchemaObject, schema: Schema, placement: Placement): Writing {
   const scene = sceneOf(schema);
   const query = readerOf(object, scene);
-  requireNoReaderLike(draftOf(query, scene), object);
+  const draft = draftOf(query, scene);
+  requireNoReaderLike(draft, object);
   const last = placement.lastChangeOf([object], schema);
   if (!placement.isMigration(last.file.path)) return placement.appended(last, `${query};`);
   const { bare, target } = pipelineNames(scene, object, `${object.name.object}_merged`, undefined);
-  const view: SchemaChange = { kind: "create-view", view: target, query: storable(query, scene) };
+  const view: SchemaChange = {
+    kind: "create-view",
+    view: target,
+    query: storable(query, scene),
+    unlisted: draft.resolution.query.outputs,
+  };
   return {
     ...placement.inNewMigration(scene, `create ${bare}`, { up: [view], down: [{ kind: "drop-view", table: target }] }),
     sql: `${query};`,

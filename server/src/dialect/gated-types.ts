@@ -1,0 +1,52 @@
+import { parseTypeText } from "../syntax/parse";
+import { commonSupertype } from "./supertype";
+import { typeFromNode } from "./type-names";
+import { isText, partsOf } from "./type-traits";
+import { bareType, type DataType } from "./types";
+
+/** The older name, which newer servers know too, and the newer one. */
+export const NULLABLE_TUPLE_SETTINGS = [
+  "allow_experimental_nullable_tuple_type",
+  "enable_nullable_tuple_type",
+] as const;
+
+const LONGEST_FIXED_STRING = 256;
+
+/** The settings without which ClickHouse creates no column of a type, even as a copy of one that exists. */
+export function settingsForType(type: DataType): string[] {
+  if (type.kind === "state") return [];
+  const parts = type.kind === "other" ? typesIn(type.text) : partsOf(type);
+  const own = ownSetting(type, parts);
+  return [...(own ? [own] : []), ...parts.flatMap(settingsForType)];
+}
+
+function ownSetting(type: DataType, parts: readonly DataType[]): string | undefined {
+  switch (type.kind) {
+    case "low-cardinality": {
+      const inner = bareType(type);
+      const isUsual = isText(inner) || inner.kind === "unknown" || (inner.kind === "other" && inner.name === "UUID");
+      return isUsual ? undefined : "allow_suspicious_low_cardinality_types";
+    }
+    case "fixed-string":
+      return type.length > LONGEST_FIXED_STRING ? "allow_suspicious_fixed_string_types" : undefined;
+    case "nullable":
+      return type.inner.kind === "tuple" ? NULLABLE_TUPLE_SETTINGS[0] : undefined;
+    case "other":
+      return type.name === "Variant" && hasSimilar(parts) ? "allow_suspicious_variant_types" : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function hasSimilar(types: readonly DataType[]): boolean {
+  return types
+    .filter(({ kind }) => kind !== "bool")
+    .some((a, index, all) => all.slice(index + 1).some((b) => commonSupertype([a, b]).kind !== "unknown"));
+}
+
+/** A Variant's alternatives, or the typed paths of a JSON. */
+function typesIn(text: string): DataType[] {
+  return (parseTypeText(text)?.args ?? []).flatMap((arg) =>
+    arg.kind === "type" ? typeFromNode(arg) : arg.kind === "field" ? typeFromNode(arg.type) : [],
+  );
+}
