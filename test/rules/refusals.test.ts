@@ -48,7 +48,7 @@ const REFUSED: Readonly<Record<string, readonly string[]>> = {
     ...["s", "maybe", "e", "twin", "nope", "(n, at)", "n, i", "n, n", "n, flag, i"].map((args) =>
       engine(`ReplacingMergeTree(${args})`),
     ),
-    ...["id", "nope", "n, f", "(n, n)"].map((args) => engine(`SummingMergeTree(${args})`)),
+    ...["id", "nope", "n, f", "(n, n)", "[n]", "'n'", "(n, 1)"].map((args) => engine(`SummingMergeTree(${args})`)),
     ...[
       "MergeTree(n)",
       "CollapsingMergeTree",

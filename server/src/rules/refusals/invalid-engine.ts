@@ -87,8 +87,15 @@ SELECT page, title, ifNull(saved, toDateTime(0)) AS version FROM edits;`,
         );
     }
     const engine = family === "unknown" ? undefined : ENGINES[mergeTreeNameOf(name)?.base ?? ""];
-    // With no key clause, the arguments may be the old syntax's. Anything but a name may be part of a replica's path.
-    if (!engine || keys.length === 0 || !args.every((arg) => tupleItems(arg).every(isPlainName))) return;
+    // With no key clause, the arguments may be the old syntax's.
+    if (!engine || keys.length === 0) return;
+    const other = args.flatMap(tupleItems).find((item) => !isPlainName(item));
+    if (other) {
+      // A replicated engine's may be part of its path.
+      if (name in ENGINES && engine.roles.length > 0 && isArrayOrLiteral(other))
+        yield onceAccepted(refusal(other, `${name} takes the names of columns, and ${code(textAt(step.file, other))} is none`, "Write a name without quotes, and a list in round brackets."), step, schema);
+      return;
+    }
     const { roles, least } = engine;
     if (args.length > roles.length) {
       const most =
@@ -122,6 +129,10 @@ SELECT page, title, ifNull(saved, toDateTime(0)) AS version FROM edits;`,
 
 function isPlainName(expr: Expr): boolean {
   return expr.kind === "name" && expr.parts.every(({ templated }) => !templated);
+}
+
+function isArrayOrLiteral(expr: Expr): boolean {
+  return expr.kind === "literal" ? !expr.templated : expr.kind === "call" && expr.name === "array";
 }
 
 function* ofColumn(at: Expr, role: Role, table: Table, step: Step, schema: Schema): Iterable<Finding> {
