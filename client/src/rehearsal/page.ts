@@ -1,4 +1,5 @@
 import type { RehearsedView, RehearseParams, RowTable } from "../../../server/src/protocol/rehearsal";
+import { splitAtCode } from "../../../server/src/text/wording";
 import { STYLE } from "./style";
 
 export interface Run {
@@ -96,7 +97,9 @@ function link(text: string, command: string, index?: number): string {
 }
 
 function withCode(text: string): string {
-  return escape(text).replace(/`([^`]+)`/g, "<code>$1</code>");
+  return splitAtCode(text)
+    .map((part, index) => (index % 2 === 1 ? `<code>${escape(part)}</code>` : escape(part)))
+    .join("");
 }
 
 function escape(text: string): string {

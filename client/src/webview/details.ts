@@ -2,6 +2,7 @@ import { cascadeOf } from "../../../server/src/diagram/cascade";
 import { captionOf, describeCascade, describeEdge } from "../../../server/src/diagram/wording";
 import type { GraphNode, NodeChange } from "../../../server/src/protocol/graph";
 import { counted, printable } from "../../../server/src/text/printable";
+import { splitAtCode } from "../../../server/src/text/wording";
 import type { Controller, Model } from "./controller";
 import { button, element } from "./dom";
 import { drawLineage } from "./lineage";
@@ -93,8 +94,7 @@ function summaryOf({ network: { graph } }: Model): HTMLElement {
 
 /** Messages put names between backquotes. */
 function withCode(message: string): Node[] {
-  return printable(message)
-    .split(/(?<!`)(?:`([^`]+)`|`` (.+?) ``)/)
-    .filter((text) => text !== undefined)
-    .map((text, index) => (index % 2 === 1 ? element("code", {}, text) : document.createTextNode(text)));
+  return splitAtCode(printable(message)).map((text, index) =>
+    index % 2 === 1 ? element("code", {}, text) : document.createTextNode(text),
+  );
 }

@@ -7,9 +7,10 @@ import { MAY_HOLD_SECRET } from "../../live/table-copy";
 import type { SourceFile } from "../../project/plan";
 import { tokenize } from "../../syntax/lexer";
 import { keywords, type Token } from "../../syntax/token";
+import { groupBy } from "../../text/collections";
 import { printable } from "../../text/printable";
 import type { Span } from "../../text/span";
-import { listOf } from "../../text/wording";
+import { listOf, splitAtCode } from "../../text/wording";
 
 const LONGEST_CODE = 140;
 /** What is kept on each side of a difference within long SQL. */
@@ -105,8 +106,16 @@ export function nowAndThen(now: string, then: string): string {
 
 /** One of chmv's messages as such a sentence. Only what stands between backquotes is code, and no name can end that. */
 export function fenced(message: string): string {
-  return printable(message.replace(/\s+/g, " "))
-    .split(/`([^`]+)`/)
+  return splitAtCode(printable(message.replace(/\s+/g, " ")))
     .map((text, index) => (index % 2 === 1 ? inlineCode(text) : text.replaceAll("`", "'")))
     .join("");
+}
+
+/** For a list that may be cut: sentences that begin alike, up to their first name, take turns with the others. */
+export function mostVariedFirst<T>(items: readonly T[], sentenceOf: (item: T) => string): T[] {
+  const alike = groupBy(items, (item) => splitAtCode(sentenceOf(item)).slice(0, 2).join());
+  return [...alike.values()]
+    .flatMap((group) => group.map((item, turn) => ({ item, turn })))
+    .sort((a, b) => a.turn - b.turn)
+    .map(({ item }) => item);
 }
