@@ -85,6 +85,14 @@ test("what is not checked is said", () => {
   expect(stderr).toMatch(/`daily_mv` is checked in part: .*`own`/);
 });
 
+test("the notes keep one TRUNCATE among many dropped partitions, and name what a file no longer defines", () => {
+  const folder = new Folder(MIGRATIONS);
+  const drops = Array.from({ length: 30 }, (_, day) => `ALTER TABLE events DROP PARTITION ${day};\n`).join("");
+  expect(String(pipe(folder, `${drops}TRUNCATE daily;`).stderr)).toContain("Line 31 destroys data. Deletes all rows");
+  const emptied = pipe(folder, "", "--stdin-filename", "migrations/002_view.sql");
+  expect(String(emptied.stderr)).toContain("It no longer defines `daily_mv`.");
+});
+
 test("it is ClickHouse whatever it looks like, also with no project", () => {
   const foreign = "CREATE TABLE t (id SERIAL PRIMARY KEY, doc JSONB);";
   for (const files of [MIGRATIONS, {}]) expect(judge(new Folder(files), foreign).status).toBe(1);

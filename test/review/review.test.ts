@@ -178,7 +178,9 @@ CREATE MATERIALIZED VIEW billed_mv TO billed AS SELECT id, dictGet('fee_of', 'fe
     expect(readersAfter("DROP TABLE monthly;")).toEqual(["top reads `monthly`, which is removed"]);
     const swap = `CREATE TABLE spare (month Date) ENGINE = SummingMergeTree ORDER BY month;
 RENAME TABLE monthly TO former, spare TO monthly;`;
-    expect(readersAfter(swap)).toEqual(["top reads `sold` of `monthly`, which is gone"]);
+    expect(readersAfter(swap)).toEqual([
+      "top reads `sold` of `monthly`, which is gone; reads `monthly`, which is left empty",
+    ]);
   });
 
   test("a view with * that is created again gains the columns added since", () => {

@@ -1,4 +1,4 @@
-import { reviewOf } from "../../server/src/service/review/review";
+import { keepUntouchedFiles, reviewOf } from "../../server/src/service/review/review";
 import type { SqlFiles } from "../support/cases";
 import { ROOT, workspaceOf } from "../support/workspace";
 
@@ -33,6 +33,7 @@ export function review(before: SqlFiles, after: SqlFiles) {
   const snapshot = workspace.snapshot();
   for (const name of Object.keys(before)) if (!(name in after)) workspace.removeFile(`${ROOT}/${name}`);
   for (const [name, text] of Object.entries(after)) workspace.setFile(`${ROOT}/${name}`, text);
+  keepUntouchedFiles(workspace, snapshot);
   const found = reviewOf(
     { snapshot, moved: new Map(), changed: new Set(), nested: [] },
     workspace.snapshot(),

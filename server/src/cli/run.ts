@@ -64,7 +64,10 @@ function dispatch([verb, ...rest]: readonly string[], terminal: Terminal): ExitS
 
 function descend(command: Command, args: readonly string[]): [Command, readonly string[]] {
   const inner = command.subcommands?.find(({ name }) => name === `${command.name} ${args[0]}`);
-  return inner ? [inner, args.slice(1)] : [command, args];
+  if (inner) return [inner, args.slice(1)];
+  // The flags after a misspelt action are that action's.
+  const isMisspelt = command.subcommands && args[0] && !args[0].startsWith("-") && !args.some(isHelp);
+  return [command, isMisspelt ? args.slice(0, 1) : args];
 }
 
 function isHelp(argument: string): boolean {

@@ -111,13 +111,14 @@ function gapsOfNames({ selects, uses, unknownColumns }: Resolution): Gap[] {
   return gaps;
 }
 
-function gapsOfOutputs({ view, resolution, feed }: ViewModel, isTargetKnown: boolean): Gap[] {
+function gapsOfOutputs({ view, resolution, feed, breakages }: ViewModel, isTargetKnown: boolean): Gap[] {
   const { query, selects } = resolution;
   if (!query.complete || selects.some(({ hasUnknowns }) => hasUnknowns)) return [{ kind: "outputs" }];
   const isClear = ({ output, verdict }: Link): boolean => verdict.outcome !== "unknown" && isFullyKnown(output.type);
   if (feed?.links.length === query.outputs.length && query.branches.length === 1 && feed.links.every(isClear))
     return [];
-  const links = new Map(feed?.links.map((link) => [link.output.value, link]));
+  const broken = breakages.flatMap((breakage) => ("link" in breakage ? breakage.link : []));
+  const links = new Map([...(feed?.links ?? []), ...broken].map((link) => [link.output.value, link]));
   return query.outputs.flatMap((output): Gap | [] => {
     if (!isFullyKnown(output.type)) return { kind: "output-type", output };
     if (!isTargetKnown || !feed) return [];

@@ -25,12 +25,14 @@ export function requireUnmergedHelpers(objects: readonly SchemaObject[], schema:
 
 /** A Merge table, or a view that calls `merge`, which may read a table of this name. */
 export function mergeReaderOf(database: string, name: string, schema: Schema): SchemaObject | undefined {
-  const mayMatch = (args: readonly Expr[]): boolean => {
-    const [own, pattern] = [args.at(-2), args.at(-1)].map(nameOrString);
-    const isElsewhere = own !== undefined && /^\w+$/.test(own) && own !== database && database !== "default";
-    return !isElsewhere && ((pattern === undefined ? undefined : matcherOf(pattern)?.(name)) ?? true);
-  };
-  return readersOf(schema).find(({ patterns }) => patterns.some(mayMatch))?.object;
+  return readersOf(schema).find(({ patterns }) => patterns.some((args) => mayMerge(args, database, name)))?.object;
+}
+
+/** Whether the arguments of a Merge table or of `merge` may match a table. */
+export function mayMerge(args: readonly Expr[], database: string, name: string): boolean {
+  const [own, pattern] = [args.at(-2), args.at(-1)].map(nameOrString);
+  const isElsewhere = own !== undefined && /^\w+$/.test(own) && own !== database && database !== "default";
+  return !isElsewhere && ((pattern === undefined ? undefined : matcherOf(pattern)?.(name)) ?? true);
 }
 
 interface MergeReader {

@@ -156,7 +156,11 @@ function parseAnyAlter(p: Parser): StatementBody {
 
 function parseDrop(p: Parser): StatementBody {
   const verb = p.advance().key.toLowerCase() as Drop["verb"];
-  if (verb === "truncate" && (p.at("ALL", "TABLES") || p.at("TABLES", "FROM"))) return skipRest(p, SKIPPED);
+  if (verb === "truncate" && (p.accept("ALL", "TABLES", "FROM") || p.accept("TABLES", "FROM"))) {
+    p.accept("IF", "EXISTS");
+    const names = [p.objectName("a database's name")];
+    return skipRest(p, { kind: "drop", verb, object: "database", names, permanently: false, cluster: undefined });
+  }
   if (p.at("MATERIALIZED", "VIEW")) {
     const { start } = p.advance();
     p.report({ start, end: p.token.end }, "ClickHouse drops a view with DROP VIEW.", "drop-materialized-view");

@@ -1,6 +1,6 @@
 import { loadBase } from "../../host/base";
 import { markedGraphs } from "../../service/review/marks";
-import { reviewOf } from "../../service/review/review";
+import { keepUntouchedFiles, reviewOf } from "../../service/review/review";
 import { type ChoiceFlag, type Command, UsageError } from "../command";
 import { reviewAsJson } from "../formats/review/json";
 import { reviewAsMarkdown } from "../formats/review/markdown";
@@ -30,6 +30,7 @@ Exit status: 0 with no new error or warning, 1 with some, 2 when chmv could not 
     if (!ref) throw new UsageError('Name the branch or commit to compare with, as in "chmv diff origin/main".');
     const selection = new Selection(paths, terminal);
     const base = await loadBase(selection.workspace, ref, "refuse");
+    keepUntouchedFiles(selection.workspace, base.snapshot);
     const snapshot = selection.workspace.snapshot();
     if (selection.clickHouseFilesIn(base.snapshot).length === 0 || selection.clickHouseFilesIn(snapshot).length > 0)
       selection.tellOfGaps(snapshot);

@@ -39,7 +39,7 @@ export function describeBreakage(breakage: Breakage, model: ViewModel, models: r
   switch (breakage.kind) {
     case "severed": {
       const targets = new Set(
-        models.map(({ view }) => (view.to ? named({ name: view.to }) : models.length > 1 ? "them" : "it")),
+        models.map(({ view }) => (view.to ? named({ name: view.to }) : models.length > 1 ? named(view) : "it")),
       );
       const effect = `After this RENAME, ${views} run${s} for neither ${named(change.movedTo!)} nor a new ${table}, so no more rows reach ${listOf([...targets])}, with no error.`;
       const remedy = model.source?.object

@@ -93,7 +93,15 @@ SELECT page, title, ifNull(saved, toDateTime(0)) AS version FROM edits;`,
     if (other) {
       // A replicated engine's may be part of its path.
       if (name in ENGINES && engine.roles.length > 0 && isArrayOrLiteral(other))
-        yield onceAccepted(refusal(other, `${name} takes the names of columns, and ${code(textAt(step.file, other))} is none`, "Write a name without quotes, and a list in round brackets."), step, schema);
+        yield onceAccepted(
+          refusal(
+            other,
+            `${name} takes the names of columns, and ${code(textAt(step.file, other))} is none`,
+            "Write a name without quotes, and a list in round brackets.",
+          ),
+          step,
+          schema,
+        );
       return;
     }
     const { roles, least } = engine;

@@ -9,6 +9,7 @@ import { Comparison } from "../review/comparison";
 import { dataSteps } from "../review/data-steps";
 import type { Entry } from "../review/model";
 import { uncheckedStatements } from "../review/unchecked";
+import { codes, mostVariedFirst } from "../review/words";
 import type { Proposal } from "./proposal";
 
 const MOST_OF_A_KIND = 10;
@@ -41,14 +42,25 @@ function effectsOf({ before, snapshot, path }: Proposal): string[] {
   const comparison = new Comparison(before, snapshot, new Map(), () => true);
   const linesOf = (entries: readonly Entry[], verb: string): string[] => {
     const own = entries.filter(({ place }) => place.path === path);
-    const lines = [...new Set(own.map(({ place, message }) => `Line ${place.line} ${verb}. ${message}`))];
-    const rest = lines.length - MOST_OF_A_KIND;
+    const lineOf = ({ place, message }: Entry): string => `Line ${place.line} ${verb}. ${message}`;
+    const lines = [...new Set(own.map(lineOf))];
+    const kept = new Set(
+      [...new Set(mostVariedFirst(own, ({ message }) => message).map(lineOf))].slice(0, MOST_OF_A_KIND),
+    );
+    const rest = lines.length - kept.size;
     return rest > 0
-      ? [...lines.slice(0, MOST_OF_A_KIND), `And ${counted(rest, "more statement")} of that kind.`]
+      ? [...lines.filter((line) => kept.has(line)), `And ${counted(rest, "more statement")} of that kind.`]
       : lines;
   };
   const losses = dataSteps(comparison).filter(({ effect }) => effect === "destroys");
-  return [...linesOf(losses, "destroys data"), ...linesOf(uncheckedStatements(comparison), "is not checked in full")];
+  const removed = comparison.pairs.all.flatMap((pair) =>
+    !pair.after && pair.before!.object.definition.path === path ? pair.name.display : [],
+  );
+  return [
+    ...(removed.length > 0 ? [`It no longer defines ${codes(removed)}.`] : []),
+    ...linesOf(losses, "destroys data"),
+    ...linesOf(uncheckedStatements(comparison), "is not checked in full"),
+  ];
 }
 
 function placementOf({ choice }: Proposal): string[] {

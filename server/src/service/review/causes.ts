@@ -106,7 +106,14 @@ function ofWriters(node: Pair, old: readonly Writer[], fresh: readonly Writer[],
   }
   for (const writer of left) {
     const isKnownNow = !writer.pair.after || isUnderstood(writer.pair.after);
-    if (isKnownNow) add(writer, undefined, `${code(writer.object.name.display)} no longer writes into it`);
+    if (isKnownNow)
+      add(
+        writer,
+        undefined,
+        writer.pair === node
+          ? "its query no longer runs"
+          : `${code(writer.object.name.display)} no longer writes into it`,
+      );
   }
   return impacts;
 }

@@ -1,22 +1,23 @@
 import { castVerdict } from "../../dialect/casts";
 import { discardsRows, forwardsInserts, isFilledElsewhere } from "../../dialect/engines";
 import { printType } from "../../dialect/type-names";
+import { isNullable } from "../../dialect/types";
 import type { Schema } from "../../graph/analyze";
-import { storageAt } from "../../graph/row-events";
+import { eventsOf, storageAt } from "../../graph/row-events";
 import { isHelper } from "../../plan/names";
 import { baseNameOf } from "../../project/paths";
 import type { Change, Step } from "../../replay/steps";
 import { END } from "../../replay/timeline";
 import { referenceTo } from "../../schema/names";
-import type { Column, MaterializedView, SchemaObject, Table } from "../../schema/objects";
-import { retentionOf } from "../../semantics/retention";
-import { nameOrString, visit } from "../../syntax/nodes";
+import type { Column, MaterializedView, SchemaObject } from "../../schema/objects";
 import type { ObjectName } from "../../syntax/query-tree";
 import type { AlterAction, Drop } from "../../syntax/statement-tree";
 import type { Span } from "../../text/span";
 import type { Comparison } from "./comparison";
 import { tableOf } from "./definitions";
 import type { DataStep } from "./model";
+import { recomputedBy } from "./overwrites";
+import { keepsLonger } from "./retention-change";
 import { spellingOf } from "./terms";
 import { code, codes, sqlIn, tokensIn } from "./words";
 
@@ -73,28 +74,41 @@ class StepReader {
     const { changes, database, index } = this.step;
     if (object === "function" || object === "dictionary") return [];
     if (object === "database" && verb !== "detach") {
-      const what = verb === "drop" ? "Drops the database" : "Empties each table of the database";
+      const tables =
+        this.has("LIKE", this.step.statement) || this.has("ILIKE", this.step.statement)
+          ? "each matching table"
+          : "each table";
+      const what = verb === "drop" ? "Drops the database" : `Empties ${tables} of the database`;
       return [["destroys", `${what} ${codes(names.map(({ name }) => name.text))}, with all its rows.`]];
     }
-    if (verb === "truncate") {
-      const emptied = names.filter((name) => this.mayHoldRows(this.find(name)));
-      return emptied.map((name) => ["destroys", `Deletes all rows of ${this.nameOf(name)}.`]);
-    }
+    if (verb === "truncate") return names.flatMap((name) => this.ofTruncation(name));
     const known = changes.flatMap((change) => this.ofRemoval(change, "Drops"));
-    if (verb === "detach" || object !== "table") return known;
+    if (verb === "detach") return known;
     const unknown = names.filter((name) => {
       const history = this.schema.timeline.changesOfName(referenceTo(name, database));
       // chmv's own migrations first clear away what a failed run of theirs has left.
       return !history.some(({ step, after }) => step.index <= index || (after && isHelper(after)));
     });
-    return [...known, ...unknown.map((name) => this.ofUnknown(name))];
+    return [...known, ...unknown.map((name) => this.ofUnknown(name, object === "view"))];
+  }
+
+  private ofTruncation(name: ObjectName): Deed[] {
+    const object = this.find(name);
+    if (this.mayHoldRows(object)) return [["destroys", `Deletes all rows of ${this.nameOf(name)}.`]];
+    const birth = this.schema.stepOf(object!.origin.statement);
+    const mayBeOlder = birth && "ifNotExists" in birth.statement && birth.statement.ifNotExists;
+    return mayBeOlder && storesRows(object!) && !isHelper(object!)
+      ? [["destroys", `Deletes all rows of ${this.nameOf(name)}, if it existed before ${this.placeOf(birth)}.`]]
+      : [];
   }
 
   /** What is created under its name afterwards tells what it was. */
-  private ofUnknown(name: ObjectName): Deed {
+  private ofUnknown(name: ObjectName, isNamedView: boolean): Deed {
     const next = this.schema.timeline.changesOfName(referenceTo(name, this.step.database)).find(({ after }) => after);
     const isView = next?.after?.kind === "view" || (next?.after?.kind === "materialized-view" && next.after.to);
     const unknown = `Drops ${this.nameOf(name)}, which no earlier statement creates`;
+    if (isNamedView && !next)
+      return ["interrupts", `${unknown}. If it exists, it stops, and any inner table goes with it.`];
     return isView
       ? ["interrupts", `${unknown}. If it exists, it is gone until ${this.placeOf(next.step)}.`]
       : ["destroys", `${unknown}, with any rows that it has.`];
@@ -198,7 +212,9 @@ class StepReader {
     const dropped = actions.flatMap((action) => {
       if (action.kind !== "drop-column" || !isStored || this.isKept(action)) return [];
       const column = object?.columns.byName.get(action.column.text);
-      return column && (holdsNoValues(column) || this.isNewColumn(column, object!)) ? [] : action.column.text;
+      return column && (holdsNoValues(column) || this.isNewColumn(column, object!) || this.isCopied(column, object!))
+        ? []
+        : action.column.text;
     });
     const deeds = actions.flatMap((action) =>
       this.isKept(action) && action.kind !== "other" ? [] : this.ofAction(action, object, name, isStored),
@@ -260,18 +276,26 @@ class StepReader {
       const isConverted = column.type && to && from !== to && !(old && holdsNoValues(old)) && !gainsMembers(old, fresh);
       const subject = `${code(column.name.text)} in ${name}`;
       if (old && fresh && !holdsNoValues(old) && holdsNoValues(fresh))
-        return [["destroys", `No longer stores ${subject}, so its values are lost.`]];
+        return this.isCopied(old, object!)
+          ? []
+          : [["destroys", `No longer stores ${subject}, so its values are lost.`]];
       const rewrite = `Rewrites ${subject}${from ? ` from ${code(from)}` : ""} as ${code(to ?? "")}`;
       const verdict = old && fresh && castVerdict(old.type, fresh.type);
+      const losesNull = old && fresh && isNullable(old.type) && !isNullable(fresh.type);
       const conversion: Deed =
-        verdict?.outcome === "lossy" && verdict.loss !== "to-text"
-          ? ["destroys", `${rewrite}, which does not keep every value.`]
+        losesNull || (verdict?.outcome === "lossy" && verdict.loss !== "to-text")
+          ? ["destroys", `${rewrite}, which does not keep ${losesNull ? "NULL" : "every value"}.`]
           : ["rebuilds", `${rewrite}.`];
       return [
         ...(isConverted ? [conversion] : []),
         ...(column.ttl ? [["destroys", `Lets ${subject} expire at ${sql(column.ttl)}.`] as const] : []),
       ];
     }
+    const recomputed = (object ? recomputedBy(action, object, this.step, this.schema) : []).filter(
+      (column) => !this.isNewColumn(object!.columns.byName.get(column)!, object!),
+    );
+    if (recomputed.length > 0)
+      return [["destroys", `Overwrites ${codes(recomputed)} in ${name} with what its expression gives now.`]];
     const [first] = tokensIn(this.step.file, action);
     const isRewrite =
       action.kind === "other" && (first?.key === "MATERIALIZE" || first?.key === "APPLY" || first?.key === "REWRITE");
@@ -293,7 +317,7 @@ class StepReader {
   /** Unless the change itself has made it, or it is known to hold none. `orForwards` is for what goes through a Distributed table. */
   private mayHoldRows(object: SchemaObject | undefined, orForwards = false): boolean {
     if (!object) return true;
-    if (this.isNew(object)) return false;
+    if (this.isNew(object)) return this.hasMovedRows(object);
     return storesRows(object) || (orForwards && storageAt(object, this.step, this.schema) !== undefined);
   }
 
@@ -322,22 +346,20 @@ class StepReader {
     return isAdded && old?.open === false && !old.byName.has(name);
   }
 
+  /** Whether an earlier step has stored its values under another name, as a rename by a copy does. */
+  private isCopied({ name }: Column, table: SchemaObject): boolean {
+    const copy = this.comparison.pairs.of("after", this.schema, table)?.copiedColumns?.get(name);
+    return copy !== undefined && copy.stored.index < this.step.index;
+  }
+
   /** Whether a MOVE PARTITION has left rows in it that are nowhere else. */
-  private hasMovedRows({ origin }: SchemaObject): boolean {
-    const { flow, steps } = this.schema;
-    return steps
-      .slice(0, this.step.index)
-      .some(
-        ({ statement, database, index }) =>
-          statement.kind === "alter" &&
-          statement.actions.some(
-            (action) =>
-              action.kind === "partition" &&
-              action.operation === "move" &&
-              action.other &&
-              flow.find(referenceTo(action.other, database), index)?.origin.statement === origin.statement,
-          ),
-      );
+  private hasMovedRows(object: SchemaObject): boolean {
+    return eventsOf(object, this.schema).some(
+      ({ step, kind }) =>
+        kind === "attach" &&
+        step.index < this.step.index &&
+        step.touches.some(({ action }) => action?.kind === "partition" && action.operation === "move"),
+    );
   }
 
   /** The change makes it, and drops it again. */
@@ -367,6 +389,7 @@ class StepReader {
         (step) =>
           this.comparison.steps.added.has(step) &&
           step.statement.kind !== "query" &&
+          !this.isScratch(step.touches[0]?.object ?? step.changes[0]?.after) &&
           flow
             .queryOf(step)
             ?.resolution.reads.some((read) => read.storage?.origin.statement === object.origin.statement),
@@ -406,24 +429,6 @@ function storesRows(object: SchemaObject): boolean {
   const family = tableOf(object)?.engine.family;
   if (family === undefined) return object.kind === "opaque";
   return !discardsRows(family) && !forwardsInserts(family) && !isFilledElsewhere(family);
-}
-
-/** Whether one plain TTL gives way to one that differs only in its one length, and is at least as long. */
-function keepsLonger(old: Table | undefined, fresh: Table | undefined): boolean {
-  const [a, b] = [old, fresh].map((table) => {
-    const [rule, other] = table?.ttl ?? [];
-    if (!rule || other || rule.where) return undefined;
-    const names: string[] = [];
-    let lengths = 0;
-    visit(rule.expr, (expr) => {
-      if (expr.kind === "call" && expr.name.startsWith("toInterval")) lengths++;
-      else if (expr.kind === "call") names.push(expr.name);
-      else names.push(nameOrString(expr) ?? "");
-    });
-    if (lengths > 1) return undefined;
-    return { from: names.join(), seconds: retentionOf(table!)?.seconds ?? NaN };
-  });
-  return a !== undefined && a.from === b?.from && b.seconds >= a.seconds;
 }
 
 function holdsNoValues(column: Column): boolean {

@@ -5,12 +5,13 @@ import { bareType, type DataType, isNullable } from "../../dialect/types";
 import type { SourceFile } from "../../project/plan";
 import type { Column, Key, SchemaObject, Table } from "../../schema/objects";
 import { nameOrString, tupleItems } from "../../syntax/nodes";
+import type { Token } from "../../syntax/token";
 import { groupBy } from "../../text/collections";
 import type { Span } from "../../text/span";
 import type { Pair } from "./pairs";
 import type { Side } from "./side";
 import { spellingOf } from "./terms";
-import { code, codes, nowAndThen, sqlIn } from "./words";
+import { code, codes, nowAndThen, sqlIn, tokensIn } from "./words";
 
 /** How an object's definition differs, but for its query. */
 export interface DefinitionDifference {
@@ -26,7 +27,7 @@ export interface DefinitionDifference {
   readonly rows: readonly string[];
   /** Those rows differ only in that the sorting key has more elements. */
   readonly isFiner: boolean;
-  readonly hasOtherTtl: boolean;
+
   /** The columns that expire at another time, and `undefined` if the rows do. */
   readonly expiring: readonly (string | undefined)[];
   /** The changed settings of an engine that takes its rows from elsewhere. */
@@ -100,13 +101,14 @@ export function definitionDifference(pair: Pair, earlier: Side, now: Side): Defi
       ? `${x.id ? "adds" : "drops"} the ${what}`
       : isExtended
         ? `the ${what} gains ${code(x.text.slice(y.text.length + 2))}`
-        : `the ${what} is ${nowAndThen(x.text, y.text)}`;
+        : what === "password"
+          ? "the password changes"
+          : `the ${what} is ${nowAndThen(x.text, y.text)}`;
     if (isExtended) finer = text;
     differing.set(what, text);
     details.push(text);
   }
   const rows = clausesOfRows(old, fresh).flatMap((what) => differing.get(what) ?? []);
-  const hasOtherTtl = differing.has("TTL") || changes.some(({ what }) => what === "TTL");
   const [oldTable, table] = [tableOf(old), tableOf(fresh)];
   const expiry = (each: Table | undefined): string =>
     (each?.ttl ?? [])
@@ -122,7 +124,7 @@ export function definitionDifference(pair: Pair, earlier: Side, now: Side): Defi
     rows,
     // Rows that replaced each other now stand side by side, and so add up to more.
     isFiner: rows.every((text) => text === finer) && !(table && replacesRows(table.engine.family)),
-    hasOtherTtl,
+
     expiring: [
       ...(expiry(oldTable) === expiry(table) ? [] : [undefined]),
       ...changes.flatMap(({ name, what }) => (what === "TTL" ? name : [])),
@@ -224,17 +226,17 @@ function facetsOf(object: SchemaObject, side: Side): Map<string, Facet> {
   if (statement.kind === "create-table") facets.set("table function", facet(file, [statement.tableFunction], true));
   if (statement.kind === "create-dictionary") {
     const { primaryKey, source, layout, columns, name } = statement;
-    const options = Array.from(source?.options ?? [], ([option, value]) => {
-      const isSafe = /^(?:db|database|table)$/.test(option);
-      return { id: option + spellingOf(value, file), text: isSafe ? `${option} ${sqlIn(file, value)}` : `${option} …` };
-    });
+    const options = Array.from(source?.options ?? [], ([option, value]) =>
+      /^(?:db|database|table)$/.test(option) ? `${option} ${sqlIn(file, value)}` : `${option} …`,
+    );
     facets.set("key", facet(file, primaryKey));
-    facets.set("source", prefixed(source?.kind ?? "", joined(options, " ")));
-    facets.set("layout", plainFacet(layout));
-    // The tree lacks some of its clauses, such as LIFETIME.
+    // The tree lacks some of its clauses, such as LIFETIME and a source's replicas.
     const rest = { start: columns.at(-1)?.end ?? name.end, end: statement.end };
-    const isSaid = ["key", "source", "layout"].map((what) => facets.get(what)!.id).join();
-    facets.set("list of options", { id: `${isSaid}${spellingOf(rest, file)}`, text: optionsOf(file, rest) });
+    const words = wordsOfDictionary(tokensIn(file, rest));
+    facets.set("source", { id: words.source, text: `${source?.kind ?? ""} ${options.join(" ")}`.trim() });
+    facets.set("password", { id: words.password, text: "…" });
+    facets.set("layout", plainFacet(layout));
+    facets.set("list of options", { id: words.others, text: optionsOf(file, rest) });
   }
   const queryStart = "query" in object ? object.query.start : Infinity;
   facets.set(
@@ -247,6 +249,21 @@ function facetsOf(object: SchemaObject, side: Side): Map<string, Facet> {
   facets.set("comment", plainFacet(object.comment));
   facets.set("cluster", plainFacet(typeof object.cluster === "object" ? object.cluster.name : undefined));
   return facets;
+}
+
+/** The words of a dictionary's clauses, to compare by. Another password loads the same rows. */
+function wordsOfDictionary(tokens: readonly Token[]): Record<"source" | "password" | "others", string> {
+  const words = { source: "", password: "", others: "" };
+  let [depth, clause] = [0, ""];
+  for (const [index, { kind, key, text }] of tokens.entries()) {
+    if (depth <= 0 && kind === "word") [depth, clause] = [0, key];
+    if (key === "(" || key === ")") depth += key === "(" ? 1 : -1;
+    else if (key !== "," && /^(?:SOURCE|LIFETIME|LAYOUT|RANGE|SETTINGS)$/.test(clause)) {
+      const part = clause !== "SOURCE" ? "others" : tokens[index - 1]?.key === "PASSWORD" ? "password" : "source";
+      words[part] += `${key || text}\0`;
+    }
+  }
+  return words;
 }
 
 function optionsOf(file: SourceFile, span: Span): string {
@@ -264,7 +281,7 @@ function addStorage(facets: Map<string, Facet>, table: Table, side: Side): void 
   const storage = "storage" in origin.statement ? origin.statement.storage : undefined;
   const args = facet(fileAt(engine.location.path), storage?.engine?.args ?? engine.args);
   // Outside these families, arguments hold hosts and secrets.
-  const shown = engine.isMergeTree ? args.text : table.behind ? `…, ${table.behind.object}` : args.text && "…";
+  const shown = engine.isMergeTree || table.behind ? args.text : args.text && "…";
   facets.set("engine", { id: engine.name + args.id, text: shown ? `${engine.name}(${shown})` : engine.name });
   const isKeyHidden = !table.sortingKey && storage?.orderBy;
   facets.set("sorting key", isKeyHidden ? facet(origin.file, [storage.orderBy.expr]) : ofKey(table.sortingKey));

@@ -1,9 +1,10 @@
-import { mergeReaderOf } from "../../plan/merge-tables";
+import { mayMerge, mergeReaderOf } from "../../plan/merge-tables";
 import { escapePattern, mentions } from "../../plan/readers";
 import { isProgramFile } from "../../project/programs/files";
 import type { QualifiedName } from "../../schema/names";
 import type { Origin } from "../../schema/objects";
 import { textAt } from "../../sql/edits";
+import type { Call } from "../../syntax/query-tree";
 import { groupBy } from "../../text/collections";
 import type { Span } from "../../text/span";
 import type { Comparison } from "./comparison";
@@ -49,9 +50,29 @@ export function hiddenReaders(comparison: Comparison, effects: Effects): Entry[]
       const where = isInString ? "This dictionary's query" : "This statement is not understood, and";
       return read.length > 0 ? entry(step, `${where} may read ${codes(read.map(({ display }) => display))}.`) : [];
     });
-    return [...merging, ...unread];
+    const calling = schema.queries.flatMap(({ step, lifetime, resolution, purpose }) => {
+      if (lifetime === "past" || (lifetime === "step" && step.group.role === "migration")) return [];
+      return resolution.selects.flatMap(({ relations }) =>
+        relations.flatMap(({ item: { source }, query }) => {
+          // A view that calls `merge` is among those above.
+          if (source.kind !== "call" || query || (source.name === "merge" && lifetime !== "step")) return [];
+          const read = names.filter((name) => mayRead(source, name, step)).map(({ display }) => display);
+          const subject = purpose === "select" ? "This query" : "This statement";
+          const through = code(`${source.name}(…)`);
+          return read.length > 0
+            ? entry(step, `${subject} may read ${codes(read)} through ${through}, which is not followed.`)
+            : [];
+        }),
+      );
+    });
+    return [...merging, ...calling, ...unread];
   });
   return [...inSchemas, ...callers, ...inPrograms(comparison, effects, names)];
+}
+
+function mayRead(call: Call, { database, object }: QualifiedName, { file }: Origin): boolean {
+  if (call.name === "merge") return mayMerge(call.args, database, object);
+  return /^(?:cluster|remote|loop|dictionary|mergeTree)/i.test(call.name) && mentions(textAt(file, call), object);
 }
 
 /** A column's default that looks a changed object up, and a default or a query that calls a changed function. */

@@ -4,9 +4,11 @@ import type { Schema } from "../../graph/analyze";
 import { compareText } from "../../project/paths";
 import type { SourceFile } from "../../project/plan";
 import type { ColumnValue, Read, Relation, ResolvedQuery, ResolvedSelect, Value } from "../../resolve/model";
+import { matcherOf } from "../../resolve/outputs";
+import { columnValue } from "../../resolve/values";
 import { conjunctsOf } from "../../resolve/walk";
 import { nameOrString, tupleItems } from "../../syntax/nodes";
-import type { Call, Expr, Name, TableItem } from "../../syntax/query-tree";
+import type { Call, Expr, Name, Star, TableItem } from "../../syntax/query-tree";
 import { partition } from "../../text/collections";
 import { contains, type Span } from "../../text/span";
 import { spellingOf, type Term, term, termOfNode, wordsBeside } from "./terms";
@@ -205,9 +207,21 @@ export class Meaning {
         if (outputs) return this.ofSubquery({ node: expr.query, branches, outputs, complete: complete! }, expr);
       }
       const own = termOfNode(node, this.file, this.ofNode);
-      const more = expr.kind === "call" ? this.behind(expr) : [];
+      const more = expr.kind === "call" ? this.behind(expr) : expr.kind === "star" ? this.matchedBy(expr) : [];
       return more.length > 0 ? term(own.head, [...own.parts, ...more], node) : own;
     });
+
+  /** The columns that `*` or COLUMNS hands to a call. */
+  private matchedBy(star: Star): Term[] {
+    const select = this.query.resolution.selects.find(({ node }) => contains(node, star));
+    const matches = (star.pattern === undefined ? undefined : matcherOf(star.pattern)) ?? (() => !star.listed);
+    const listed = star.listed?.map(nameOrString) ?? [];
+    return (select?.relations ?? []).flatMap((relation) =>
+      [...relation.columns.values()]
+        .filter(({ name }) => matches(name) || listed.includes(name))
+        .map((column) => this.ofColumn(columnValue(star, relation, column))),
+    );
+  }
 
   /** What a call leans on beyond its arguments: a named window or lambda, a user's function, a dictionary. */
   private behind(call: Call): Term[] {

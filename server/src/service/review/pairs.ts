@@ -6,6 +6,7 @@ import type { QualifiedName, Reference } from "../../schema/names";
 import type { SchemaObject } from "../../schema/objects";
 import type { Statement } from "../../syntax/statement-tree";
 import { groupBy } from "../../text/collections";
+import { type ColumnCopy, copiedColumnsOf } from "./copied-columns";
 import type { PresentNames } from "./meaning";
 import type { Owned } from "./side";
 
@@ -21,6 +22,8 @@ export interface Pair {
   swappedWith?: string;
   /** The same of columns, by the names that they have taken. */
   swappedColumns?: ReadonlyMap<string, string>;
+  /** The new columns that hold what earlier ones did, by the names of those. */
+  copiedColumns?: ReadonlyMap<string, ColumnCopy>;
 }
 
 /** Which object of the present is which of the past: the one of the same name, or else the one that a step renamed. */
@@ -65,6 +68,11 @@ export class Pairs {
     for (const before of old) this.add(before, undefined);
     this.noteRenamedColumns(now, newSteps);
     this.noteSwappedTables(now, newSteps);
+    for (const pair of this.all) {
+      const { before, after } = pair;
+      if (before && after?.object.kind === "table" && before.object !== after.object)
+        pair.copiedColumns = copiedColumnsOf(before, after, newSteps);
+    }
   }
 
   /** Of an object that a schema defines or borrows, as it was at any moment. */
@@ -93,7 +101,13 @@ export class Pairs {
     const pairOf = ({ reference, object }: Read): Pair => this.named(side, schema, reference, object);
     return {
       table: (read) => pairOf(read).name.key,
-      column: (read, column) => (side === "before" && pairOf(read).renamedColumns.get(column)) || column,
+      column(read, column) {
+        const { renamedColumns, copiedColumns, after } = pairOf(read);
+        const copy = copiedColumns?.get(column);
+        // A view may write something else into the copy.
+        const isSame = copy && after!.schema.flow.feedersOf(after!.object).length === 0;
+        return isSame ? copy.name : (side === "before" && renamedColumns.get(column)) || column;
+      },
     };
   }
 

@@ -9,6 +9,7 @@ import { describeColumns, type Impact } from "./causes";
 import { type Comparison, isUnderstood } from "./comparison";
 import type { AffectedReader, ObjectChange } from "./model";
 import { definitionOf, kindOf } from "./objects";
+import { type Overwrite, overwriteOf } from "./overwrites";
 import type { Pair } from "./pairs";
 import { queryOf } from "./side";
 import { usesIn } from "./terms";
@@ -20,7 +21,7 @@ export function affectedReaders(
   changes: ReadonlyMap<Pair, ObjectChange>,
   cascade: Cascade,
 ): AffectedReader[] {
-  if (changes.size === 0 && cascade.impacts.length === 0) return [];
+  if (changes.size + cascade.impacts.length + comparison.steps.added.size === 0) return [];
   const { pairs, now } = comparison;
   const readers: AffectedReader[] = [];
   const judge = new Judge(comparison, changes, cascade);
@@ -57,6 +58,8 @@ export function affectedReaders(
 }
 
 class Judge {
+  private readonly overwrites = new Map<Pair, Overwrite>();
+
   constructor(
     private readonly comparison: Comparison,
     private readonly changes: ReadonlyMap<Pair, ObjectChange>,
@@ -66,7 +69,11 @@ class Judge {
   /** One that `isEdited` in this change is named only for what its author may not have seen. */
   ofQuery(query: Query, schema: Schema, isEdited: boolean): string[] {
     const { resolution } = query;
-    const isTouched = (node: Pair): boolean => this.changes.has(node) || this.cascade.impactsOn(node).length > 0;
+    const isTouched = (node: Pair): boolean =>
+      this.changes.has(node) ||
+      this.cascade.impactsOn(node).length > 0 ||
+      this.overwriteOf(node).isEmptied ||
+      this.overwriteOf(node).columns.size > 0;
     const reads = resolution.reads.filter((read) => this.cascade.nodesOf(read, schema).some(isTouched));
     if (reads.length === 0) return [];
     const { outputs, clauses } = this.comparison.meaningOf("after", query, schema);
@@ -86,11 +93,13 @@ class Judge {
         const reaching = this.cascade.impactsOn(node).filter((impact) => this.cascade.reaches(impact, query, read));
         const ofMeaning = describeImpacts(node, reaching, used.get(read) ?? []);
         const broken = this.ofAbsence(node, schema.timeline.find(read.reference, END), names);
+        const ofValues = isTrigger || ofMeaning.length > 0 ? [] : this.ofValues(node, used.get(read) ?? []);
         return isEdited
           ? [...broken, ...ofMeaning]
           : [
               ...broken,
               ...ofMeaning,
+              ...ofValues,
               ...this.ofShape(node, used.get(read) ?? [], hasStar && query.lifetime === "step", isTrigger),
             ];
       });
@@ -111,8 +120,21 @@ class Judge {
     return [
       ...absent,
       ...describeImpacts(node, this.cascade.impactsOn(node), columns),
+      ...this.ofValues(node, columns),
       ...this.ofShape(node, columns, false, false),
     ];
+  }
+
+  private overwriteOf(node: Pair): Overwrite {
+    if (!this.overwrites.has(node)) this.overwrites.set(node, overwriteOf(node, this.comparison));
+    return this.overwrites.get(node)!;
+  }
+
+  private ofValues(node: Pair, used: readonly string[]): string[] {
+    const { columns, isEmptied } = this.overwriteOf(node);
+    if (isEmptied) return [`reads ${code(node.name.display)}, which is left empty`];
+    const hit = [...columns].filter((name) => used.includes(name));
+    return hit.length > 0 ? [`reads ${describeColumns(node, hit)}, whose stored values are replaced`] : [];
   }
 
   private ofAbsence(node: Pair, object: SchemaObject | undefined, wanted: readonly string[]): string[] {
@@ -132,7 +154,8 @@ class Judge {
   private ofShape(node: Pair, used: readonly string[], hasStar: boolean, isTrigger: boolean): string[] {
     const difference = this.changes.has(node) ? this.comparison.definitionDifferenceOf(node) : undefined;
     if (!difference) return [];
-    const { retyped, hasOtherTtl } = difference;
+    const { retyped, expiring } = difference;
+    const hasOtherTtl = expiring.some((name) => name === undefined || used.includes(name));
     const widened = [...retyped].flatMap(([name, { keepsValues }]) => (keepsValues && used.includes(name) ? name : []));
     const [old, fresh] = [node.before!, node.after!].map(({ object }) => [...object.columns.byName.keys()].join("\0"));
     const hasOtherColumns = old !== fresh;

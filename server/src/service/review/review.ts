@@ -5,6 +5,7 @@ import type { SchemaPlan } from "../../project/plan";
 import { partition } from "../../text/collections";
 import { introducedSince } from "../introduced";
 import type { Snapshot } from "../snapshot";
+import type { Workspace } from "../workspace";
 import { Cascade } from "./cascade";
 import { Comparison } from "./comparison";
 import { dataSteps } from "./data-steps";
@@ -31,6 +32,16 @@ export interface Scope {
   touches(plan: SchemaPlan): boolean;
   includes(path: string): boolean;
   concerns(diagnostic: Diagnostic): boolean;
+}
+
+/** A query file may count as ClickHouse only by a table that the change removes, and is then the very reader to name. */
+export function keepUntouchedFiles(workspace: Workspace, earlier: Snapshot): void {
+  const now = workspace.snapshot();
+  for (const [path, { kind }] of now.layout.files) {
+    const wasChecked = earlier.layout.files.get(path)?.kind === "clickhouse";
+    if (wasChecked && kind === "other-dialect" && earlier.savedTextOf(path) === now.savedTextOf(path))
+      workspace.forceClickHouse(path, true);
+  }
 }
 
 export function reviewOf(base: Base, now: Snapshot, scope: Scope): Review {

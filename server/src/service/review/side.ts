@@ -2,9 +2,10 @@ import { graphIndexOf } from "../../features/graph/graph-index";
 import type { Query } from "../../features/graph/inputs";
 import type { Schema } from "../../graph/analyze";
 import type { SourceFile } from "../../project/plan";
-import type { SchemaObject } from "../../schema/objects";
+import type { Step } from "../../replay/steps";
+import { isSameObject, type SchemaObject } from "../../schema/objects";
 import { columnDefinitionsOf } from "../../syntax/nodes";
-import type { Statement } from "../../syntax/statement-tree";
+import { type AlterAction, type Statement } from "../../syntax/statement-tree";
 import type { Location, Span } from "../../text/span";
 import type { Snapshot } from "../snapshot";
 import type { Line } from "./model";
@@ -17,6 +18,24 @@ export interface Owned {
 
 export function queryOf({ object, schema }: Owned): Query | undefined {
   return graphIndexOf(schema).queries.get(object.name.key);
+}
+
+/** An action of an ALTER, with the object as that statement found it. */
+export interface Alteration {
+  readonly step: Step;
+  readonly action: AlterAction;
+  readonly object: SchemaObject;
+}
+
+/** What some steps' ALTERs do to an object, in order. */
+export function alterationsOf({ object: final, schema }: Owned, steps: Iterable<Step>): Alteration[] {
+  const alterations: Alteration[] = [];
+  for (const step of steps) {
+    const object = step.changes[0]?.before ?? step.touches[0]?.object;
+    if (step.statement.kind !== "alter" || schema.steps[step.index] !== step || !isSameObject(object, final)) continue;
+    for (const action of step.statement.actions) alterations.push({ step, action, object: object! });
+  }
+  return alterations.sort((a, b) => a.step.index - b.step.index);
 }
 
 /** The files before the change, or after it. */

@@ -160,5 +160,7 @@ function openingsOf({ statement, file }: Step): string[] {
       .join(" ")
       .trim(),
   );
-  return openings.filter((words) => !/^(?:MATERIALIZE|APPLY|REWRITE|SHOW|DESC|EXPLAIN|EXISTS|CHECK)/.test(words));
+  return openings.filter(
+    (words) => !/^(?:MATERIALIZE|APPLY|REWRITE|SHOW|DESC|EXPLAIN|EXISTS|CHECK|SYSTEM (?:FLUSH|SYNC|WAIT))/.test(words),
+  );
 }

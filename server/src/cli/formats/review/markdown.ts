@@ -1,6 +1,6 @@
 import { changePicture } from "../../../diagram/change-picture";
 import { toMermaid } from "../../../diagram/exports/mermaid";
-import { code } from "../../../service/review/words";
+import { code, mostVariedFirst } from "../../../service/review/words";
 import { counted } from "../../printable";
 import { type Item, type ReviewReport, type Section, sectionsOf, summaryOf } from "./outline";
 
@@ -34,7 +34,8 @@ export function reviewAsMarkdown(report: ReviewReport): string {
 /** In their order. What is alarming is the last to go. */
 function within(bytes: number, { items, lines }: Section & { readonly lines: readonly string[] }): string[] {
   const kept = new Set<number>();
-  for (const index of [...items.keys()].sort((a, b) => Number(!items[a]!.isAlarming) - Number(!items[b]!.isAlarming))) {
+  const varied = mostVariedFirst([...items.keys()], (index) => items[index]!.text);
+  for (const index of varied.sort((a, b) => Number(!items[a]!.isAlarming) - Number(!items[b]!.isAlarming))) {
     bytes -= sizeOf([lines[index]!]);
     if (bytes < 0) break;
     kept.add(index);
