@@ -246,7 +246,7 @@ ALTER TABLE brief DROP COLUMN twice, DROP COLUMN IF EXISTS never; ALTER TABLE br
       steps: [
         "rebuilds: Copies rows from `sales` into `spare`.",
         "rebuilds: Puts the table that was created as `spare` in the place of `sales`.",
-        "destroys: Drops `spare`, the former `sales`, with all its rows. Before that, line 2 copies from it.",
+        "destroys: Drops `spare`, the former `sales`, with all its rows. Before that, line 2 copies its rows.",
       ],
     });
   });

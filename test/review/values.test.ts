@@ -123,6 +123,27 @@ describe("chmv's own migrations", () => {
     }
   });
 
+  test("a rename in a table that a view writes is a rename, and the old name's readers are named", () => {
+    const rename = written("rename-column", "daily", "total", "amount");
+    const { objects, columns, readers } = afterMigration(rename, SHOP, query("SELECT total FROM daily"));
+    expect(objects).toContain("changed daily: renames `total` to `amount`");
+    expect({ columns, readers }).toEqual({
+      columns: [],
+      readers: ["q.clickhouse.sql reads `total` of `daily`, which is gone"],
+    });
+  });
+
+  test("a second repair swaps its tables in, and destroys only what the first has kept", () => {
+    const repair = (month: string) =>
+      `generate repair daily_mv --from 2026-${month}-05 --to 2026-${month}-07`.split(" ");
+    const first = SHOP + chmv(new Folder({ [FIRST]: SHOP }), repair("01")).stdout;
+    const { steps } = afterMigration(chmv(new Folder({ [FIRST]: first }), repair("02")).stdout, first);
+    expect(steps).toContain("rebuilds: Puts the table that was created as `daily_chmv_next` in the place of `daily`.");
+    expect(steps.filter((step) => step.startsWith("destroys"))).toEqual(
+      ["daily", "monthly"].map((name) => `destroys: Drops \`${name}_chmv_old\` with all its rows.`),
+    );
+  });
+
   test("totals that are counted for a check are no copy of a table", () => {
     const change = written("change", "own", "--query", "SELECT shop, sum(tax * 2) AS taxes FROM sales GROUP BY shop");
     expect(afterMigration(change, SHOP + INNER).steps.filter((step) => step.startsWith("destroys"))).toEqual([

@@ -1,5 +1,6 @@
 import type { Step, Touch } from "../replay/steps";
 import { storageOf } from "../schema/lookup";
+import { referenceTo } from "../schema/names";
 import { isSameObject, type SchemaObject, type Table } from "../schema/objects";
 import type { Expr } from "../syntax/query-tree";
 import type { Statement } from "../syntax/statement-tree";
@@ -45,7 +46,7 @@ export function eventsBetween(table: SchemaObject | undefined, after: Step, befo
 }
 
 /** `WHERE 1`, `WHERE true` or `WHERE 1 = 1`. */
-function isAlwaysTrue(where: Expr): boolean {
+export function isAlwaysTrue(where: Expr): boolean {
   if (where.kind === "literal") return /^(1|true)$/i.test(where.text);
   return where.kind === "call" && where.name === "equals" && where.args.every(isAlwaysTrue);
 }
@@ -140,6 +141,11 @@ export function formerSources({ source }: ViewModel, step: Step, schema: Schema)
 
 /** The tables that a step's query reads, through views' names and Distributed tables. */
 export function tablesReadBy(step: Step, schema: Schema): Table[] {
+  const { statement, database, index } = step;
+  if (statement.kind === "create-table" && statement.clone && statement.like) {
+    const original = storageAt(schema.flow.find(referenceTo(statement.like, database), index), step, schema);
+    return original ? [original] : [];
+  }
   const model = schema.flow.queryOf(step) ?? schema.flow.versionBegunBy(step)?.atBirth;
   return model?.resolution.reads.flatMap((read) => read.storage ?? []) ?? [];
 }
@@ -165,8 +171,8 @@ export function isOperation(step: Step): boolean {
   return change?.cause !== "create" || change.before !== undefined || fillsAtBirth(step);
 }
 
-function fillsAtBirth({ statement }: Step): boolean {
-  if (statement.kind === "create-table") return statement.query !== undefined && !statement.empty;
+export function fillsAtBirth({ statement }: Step): boolean {
+  if (statement.kind === "create-table") return statement.clone || (statement.query !== undefined && !statement.empty);
   return statement.kind === "create-view" && statement.populate !== undefined;
 }
 

@@ -7,8 +7,10 @@ import { textAt } from "../sql/edits";
 import { tokenize } from "../syntax/lexer";
 import type { Span } from "../text/span";
 
+export const TAKES_KEY = /crypt|hmac|keyed/i;
+
 /** An expression with one of these may hold a key or a password. */
-export const MAY_HOLD_SECRET = /crypt|hmac|select|keyed/i;
+export const MAY_HOLD_SECRET = new RegExp(`${TAKES_KEY.source}|select`, "i");
 
 /**
  * A CREATE with what the rules need of an object, under `name`. It is built from the parts that are known to hold no

@@ -29,7 +29,7 @@ export function ungroupedColumns(select: ResolvedSelect, counts = isCertainColum
     for (let value = pending.pop(); value; value = pending.pop()) {
       if (seen.has(value) || value.isConstant || isAggregate(value) || keys.has(signatureOf(value))) continue;
       seen.add(value);
-      if (value.kind === "call" && !IGNORES_VALUES.test(value.name)) pending.push(...value.args.toReversed());
+      if (value.kind === "call" && !ignoresValues(value)) pending.push(...value.args.toReversed());
       else if (value.kind === "column" && counts(value)) found.push({ column: value, root });
     }
   }
@@ -41,6 +41,10 @@ const IGNORES_VALUES = /^(grouping|toTypeName|toColumnTypeName|defaultValueOfArg
 /** An ALIAS column stands for an expression, and a column of an unknown table may be one. */
 function isCertainColumn({ column }: ColumnValue): boolean {
   return column.stored ? column.stored.default?.kind !== "alias" : column.outputs !== undefined;
+}
+
+export function ignoresValues({ name }: CallValue): boolean {
+  return IGNORES_VALUES.test(name);
 }
 
 function isOpaqueKey(key: Value): boolean {

@@ -60,7 +60,7 @@ function parseTable(p: Parser, header: CreateHeader): StatementBody {
   if (TIME_SERIES_PARTS.has(p.token.key)) p.skipRest();
   let comment = parseComment(p);
   const empty = p.accept("EMPTY");
-  p.accept("CLONE");
+  const clone = p.accept("CLONE");
   let like: ObjectName | undefined;
   let tableFunction: Call | undefined;
   let query: Query | undefined;
@@ -73,7 +73,7 @@ function parseTable(p: Parser, header: CreateHeader): StatementBody {
     if (!query) storage ??= parseStorage(p);
   }
   comment ??= parseComment(p);
-  return { kind: "create-table", ...header, columnList, storage, like, tableFunction, query, empty, comment };
+  return { kind: "create-table", ...header, columnList, storage, like, tableFunction, query, empty, clone, comment };
 }
 
 function parseView(p: Parser, header: CreateHeader, flavor: CreateView["flavor"], orReplace: boolean): CreateView {

@@ -161,6 +161,8 @@ export interface CreateTable extends CreateHeader {
   readonly query: Query | undefined;
   /** `EMPTY AS SELECT`: the query gives columns and no rows. */
   readonly empty: boolean;
+  /** `CLONE AS other_table`: it gets that table's parts too. */
+  readonly clone: boolean;
   readonly comment: string | undefined;
 }
 

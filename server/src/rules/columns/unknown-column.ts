@@ -1,8 +1,11 @@
 import { identifier } from "../../dialect/identifiers";
 import type { QueryModel } from "../../graph/model";
+import { keepsRows } from "../../graph/row-events";
 import type { UnknownColumn } from "../../resolve/model";
 import { leftmostRelation } from "../../resolve/walk";
 import { named } from "../../schema/names";
+import type { Column } from "../../schema/objects";
+import { ignoresValues } from "../../semantics/grouping";
 import { nearMisses } from "../../text/spelling";
 import { code, listOf } from "../../text/wording";
 import { replace, textAt } from "../../sql/edits";
@@ -20,7 +23,7 @@ export const unknownColumn = defineRule({
 source's columns.
 
 An EPHEMERAL column of the source is worse: ClickHouse accepts the view, but the column never reaches it, so every
-insert into the source fails.`,
+insert into the source fails. A SELECT of such a column works on an empty table, and fails once it has a row.`,
     example: {
       setup: `CREATE TABLE parcels (barcode String, weight_grams UInt32) ENGINE = MergeTree ORDER BY barcode;
 CREATE TABLE heavy_parcels (barcode String) ENGINE = MergeTree ORDER BY barcode;`,
@@ -43,7 +46,7 @@ SELECT barcode FROM parcels WHERE weight_grams > 20000;`,
       );
       if (column.start === Math.min(...places.map(({ start }) => start))) yield ofMissing(query, column, places);
     }
-    if (query.purpose === "view") yield* ephemeralReads(query);
+    if (query.purpose !== "plain-view") yield* ephemeralReads(query);
   },
 });
 
@@ -106,17 +109,27 @@ function isInsideAlias({ resolution }: QueryModel, { start, end }: UnknownColumn
   );
 }
 
-function* ephemeralReads({ resolution }: QueryModel): Iterable<Finding> {
-  const source = leftmostRelation(resolution.query);
-  const seen = new Set<string>();
-  for (const { node, value, alias } of resolution.uses) {
-    const stored = !alias && value.kind === "column" && value.relation === source ? value.column.stored : undefined;
-    if (stored?.default?.kind !== "ephemeral" || seen.has(stored.name)) continue;
-    seen.add(stored.name);
+function* ephemeralReads({ resolution, purpose }: QueryModel): Iterable<Finding> {
+  const seen = new Set<Column>();
+  for (const { node, value, alias, select } of resolution.uses) {
+    if (alias || value.kind !== "column") continue;
+    const { stored } = value.column;
+    const { read } = value.relation;
+    if (stored?.default?.kind !== "ephemeral" || seen.has(stored) || !read) continue;
+    const isTrigger = purpose === "view" && value.relation === leftmostRelation(resolution.query);
+    // ClickHouse drops what a subquery gives in vain, and reads nothing of a Null table or for a type's name.
+    const outermost = resolution.query.branches.find((branch) => branch.node === select);
+    const isRead =
+      outermost?.calls.some(ignoresValues) === false && read.storage !== undefined && keepsRows(read.storage);
+    if (!isTrigger && (purpose === "view" || !isRead)) continue;
+    seen.add(stored);
+    const table = code(read.reference.display);
     yield {
       at: node,
-      message: `${code(stored.name)} is EPHEMERAL and never reaches a view, so every insert into ${code(source!.read!.reference.display)} fails.`,
-      help: "Read a column that is computed from it, or insert into a Null table that has it as an ordinary column.",
+      message: isTrigger
+        ? `${code(stored.name)} is EPHEMERAL and never reaches a view, so every insert into ${table} fails.`
+        : `${code(stored.name)} is EPHEMERAL and is not stored, so this query fails once ${table} has a row.`,
+      help: `Read a column that is computed from it${isTrigger ? ", or insert into a Null table that has it as an ordinary column" : ""}.`,
       related: [{ location: stored.definition, message: "It is declared EPHEMERAL here." }],
     };
   }

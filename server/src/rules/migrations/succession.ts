@@ -35,7 +35,9 @@ export function predecessorOf(version: ViewVersion, schema: Schema): ViewVersion
   const { step, atBirth, previous } = version;
   const candidates = versionsReading(atBirth.source?.reference.object, schema).filter(
     ({ end, atBirth: model }) =>
-      end && end.step.index <= step.index && isSameObject(targetAt(model, end.step, schema), atBirth.storage),
+      end &&
+      end.step.index <= step.index &&
+      isSameObject(targetAt(model, end.step, schema) ?? model.storage, atBirth.storage),
   );
   return previous && candidates.includes(previous) ? previous : candidates.at(-1);
 }

@@ -33,7 +33,7 @@ export class Cascade {
     const consumers = this.impacts.length > 0 ? this.consumers() : new Map<Pair, Pair[]>();
     for (const impact of this.impacts) {
       append(this.byNode, impact.node, impact);
-      if (!impact.isOfAge) {
+      if (!impact.keepsMeaning) {
         this.followDefaults(impact);
         this.followKeys(impact);
       }
@@ -42,7 +42,11 @@ export class Cascade {
   }
 
   impactsOn(node: Pair): readonly Impact[] {
-    return this.byNode.get(node)?.filter(({ isOfAge }) => !isOfAge) ?? [];
+    return this.byNode.get(node)?.filter(({ keepsMeaning }) => !keepsMeaning) ?? [];
+  }
+
+  touches(node: Pair): boolean {
+    return this.byNode.has(node);
   }
 
   /** The object that a query names, and the table that holds its rows. */
@@ -64,8 +68,8 @@ export class Cascade {
   storedColumns(): ColumnChange[] {
     const { comparison } = this;
     const changes = new Map<string, ColumnChange>();
-    this.impacts.forEach(({ node, columns, reason, by, isOfAge }, index) => {
-      if (isOfAge) return;
+    this.impacts.forEach(({ node, columns, reason, by, keepsMeaning }, index) => {
+      if (keepsMeaning) return;
       const family = tableOf(node.after?.object)?.engine.family;
       const isOutside = !node.before && !node.after;
       const isStored = family !== undefined && !discardsRows(family) && (by !== undefined || !forwardsInserts(family));

@@ -1,4 +1,5 @@
 import type { ViewModel } from "../../graph/model";
+import { isHelper } from "../../plan/names";
 import { isWritable } from "../../schema/objects";
 import { aggregateFactsOf } from "../../semantics/aggregates";
 import { append, groupBy } from "../../text/collections";
@@ -6,6 +7,7 @@ import { type Comparison, isUnderstood } from "./comparison";
 import { tableOf } from "./definitions";
 import type { Pair } from "./pairs";
 import { type Owned, queryOf } from "./side";
+import { storedChangeOf } from "./stored-values";
 import { code, codes } from "./words";
 
 /** Something that a table, a view or a dictionary now gives otherwise. */
@@ -17,8 +19,8 @@ export interface Impact {
   readonly arises: "inserts" | "merges";
   /** The rows are only grouped by more keys, so their totals stay. */
   readonly isFiner?: boolean;
-  /** Only a TTL differs. That is said of the table and its readers, and gives a new meaning only to what is below. */
-  readonly isOfAge?: boolean;
+  /** Only a TTL or the stored values differ. That is said of the table and its readers, and gives a new meaning only to what is below. */
+  readonly keepsMeaning?: boolean;
   readonly reason: string;
   /** The view that brings it about. */
   readonly by?: Pair;
@@ -41,7 +43,8 @@ export function causesOf(comparison: Comparison): Impact[] {
   }
   for (const node of comparison.pairs.all) {
     const { before, after } = node;
-    if (before && after && comparison.covers(after.schema))
+    // The tables that chmv keeps as backups have no readers to mislead.
+    if (before && after && comparison.covers(after.schema) && !isHelper(after.object))
       impacts.push(...ofDefinition(node, fresh.get(node) ?? [], comparison));
   }
   return impacts;
@@ -169,6 +172,9 @@ function ofDefinition(node: Pair, writers: readonly Writer[], comparison: Compar
     add(undefined, `it is now the table that was ${code(node.swappedWith)}`, "merges");
   for (const [name, old] of node.swappedColumns ?? [])
     add([name], `it is now the column that was ${code(old)}`, "merges");
+  const { columns: replaced = [], rowsLeft = "all" } = storedChangeOf(node, comparison) ?? {};
+  for (const columns of [...(replaced.length > 0 ? [replaced] : []), ...(rowsLeft === "all" ? [] : [undefined])])
+    impacts.push({ node, columns, reason: "its stored values change", arises: "merges", keepsMeaning: true });
   const difference = comparison.definitionDifferenceOf(node);
   if (!difference) return impacts;
   const { rows, isFiner } = difference;
@@ -176,7 +182,7 @@ function ofDefinition(node: Pair, writers: readonly Writer[], comparison: Compar
   if (rows.length > 0) impacts.push({ node, columns: undefined, reason: rows.join("; "), arises, isFiner });
   for (const name of difference.expiring) {
     const columns = name === undefined ? undefined : [name];
-    impacts.push({ node, columns, reason: "its TTL changes", arises: "merges", isOfAge: true });
+    impacts.push({ node, columns, reason: "its TTL changes", arises: "merges", keepsMeaning: true });
   }
   if (!tableOf(before.object) !== !tableOf(after.object) && writers.length === 0)
     add(undefined, "it is another kind of object");

@@ -3,6 +3,7 @@ import type { Schema } from "../../graph/analyze";
 import type { SchemaPlan } from "../../project/plan";
 import type { Snapshot } from "../snapshot";
 import { definitionDifference, type DefinitionDifference } from "./definitions";
+import { Holdings } from "./holdings";
 import { Meaning } from "./meaning";
 import { stepDifference, type StepDifference } from "./new-steps";
 import { type Pair, Pairs } from "./pairs";
@@ -18,6 +19,7 @@ export class Comparison {
   readonly pairs: Pairs;
   private readonly meanings = { before: new Map<Query, Meaning>(), after: new Map<Query, Meaning>() };
   private readonly definitions = new Map<Pair, DefinitionDifference>();
+  private readonly holdings = new Map<Schema, Holdings>();
   private readonly hasOtherFunctions: boolean;
 
   constructor(
@@ -43,6 +45,11 @@ export class Comparison {
   /** The present name, where there is one. */
   nameOf(schema: Schema): string {
     return (this.pairs.successors.get(schema) ?? schema).plan.name;
+  }
+
+  holdingsIn(schema: Schema): Holdings {
+    if (!this.holdings.has(schema)) this.holdings.set(schema, new Holdings(schema, this.steps.added));
+    return this.holdings.get(schema)!;
   }
 
   meaningOf(side: "before" | "after", query: Query, schema: Schema): Meaning {

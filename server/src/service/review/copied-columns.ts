@@ -3,7 +3,8 @@ import type { Step } from "../../replay/steps";
 import type { Column } from "../../schema/objects";
 import { nameOrString } from "../../syntax/nodes";
 import type { AlterAction } from "../../syntax/statement-tree";
-import { alterationsOf, type Owned } from "./side";
+import { type Alteration, alterationsOf, type Owned } from "./side";
+import { tokensIn } from "./words";
 
 /** A new column that holds what an earlier one did. */
 export interface ColumnCopy {
@@ -26,13 +27,25 @@ export function copiedColumnsOf(before: Owned, after: Owned, newSteps: ReadonlyS
     const name = action.column.name.text;
     const original = earlier.get(nameOrString(action.column.default.expr)!);
     const fill = alterations.find(
-      ({ action: each }) => each.kind === "other" && each.materializes && nameOrString(each.exprs[0]) === name,
+      ({ action: each, step }) =>
+        each.kind === "other" &&
+        each.materializes &&
+        nameOrString(each.exprs[0]) === name &&
+        !tokensIn(step.file, each).some(({ key }) => key === "PARTITION"),
     );
     if (!original || original.default || !fill || earlier.has(name) || !present.has(name)) continue;
-    if (alterations.every((each) => keepsAlike(each.action, original, name)))
+    // Until it is filled, the copy is computed as it is read.
+    const isLive = ({ action: each, step }: Alteration): boolean =>
+      step.index >= fill.step.index || each === action || (columnOf(each) !== original.name && columnOf(each) !== name);
+    if (alterations.every((each) => keepsAlike(each.action, original, name) && isLive(each)))
       copies.set(original.name, { name, stored: fill.step });
   }
   return copies;
+}
+
+function columnOf(action: AlterAction): string | undefined {
+  if (!("column" in action)) return undefined;
+  return "name" in action.column ? action.column.name.text : action.column.text;
 }
 
 /** Whether an action leaves the two columns one type, and no default but each other. */

@@ -7,16 +7,22 @@ import { textAt } from "../../sql/edits";
 import type { Call } from "../../syntax/query-tree";
 import { groupBy } from "../../text/collections";
 import type { Span } from "../../text/span";
+import type { Cascade } from "./cascade";
 import type { Comparison } from "./comparison";
 import type { Effects, Entry } from "./model";
+import type { Pair } from "./pairs";
 import { code, codes, tokensIn } from "./words";
 
 /** What may read a changed table in a way that has no lineage: by a pattern, in a string, or in SQL that did not parse. */
-export function hiddenReaders(comparison: Comparison, effects: Effects): Entry[] {
+export function hiddenReaders(comparison: Comparison, effects: Effects, cascade: Cascade): Entry[] {
   const { now, pairs } = comparison;
   const { objects, columns } = effects;
   const keys = new Set([...objects.filter(({ change }) => change !== "added"), ...columns].map(({ name }) => name));
-  const names = [...new Map(pairs.all.flatMap(({ name }) => (keys.has(name.key) ? [[name.key, name]] : []))).values()];
+  const isChanged = (pair: Pair): boolean =>
+    keys.has(pair.name.key) || (pair.before !== undefined && cascade.touches(pair));
+  const names = [
+    ...new Map(pairs.all.flatMap((pair) => (isChanged(pair) ? [[pair.name.key, pair.name]] : []))).values(),
+  ];
   const loading = effects.readers.flatMap(({ kind, name }) => (kind === "dictionary" ? name : []));
   const dictionaries = pairs.all.flatMap(({ name }) => (loading.includes(name.key) && !keys.has(name.key) ? name : []));
   const callers = callersOf(comparison, effects, [...names, ...dictionaries]);

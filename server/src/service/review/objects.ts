@@ -1,8 +1,11 @@
 import type { Schema } from "../../graph/analyze";
 import { KINDS } from "../../live/drift/wording";
+import { TAKES_KEY } from "../../live/table-copy";
+import { mentions } from "../../plan/readers";
 import type { Change, Step } from "../../replay/steps";
 import { END } from "../../replay/timeline";
 import { isSameObject, type SchemaObject } from "../../schema/objects";
+import { textAt } from "../../sql/edits";
 import { counted } from "../../text/printable";
 import { type Comparison, isUnderstood } from "./comparison";
 import { tableOf } from "./definitions";
@@ -93,6 +96,8 @@ function differencesOf(pair: Pair, before: Owned, after: Owned, comparison: Comp
   if (before.object.kind !== after.object.kind)
     return [...details, `was a ${kindOf(before.object)}`, ...outlineOf(after)];
   details.push(...(comparison.definitionDifferenceOf(pair)?.details ?? []));
+  for (const [old, { name }] of pair.copiedColumns ?? [])
+    if (!pair.renamedColumns.has(old)) details.push(`${code(name)} has the values of ${code(old)}`);
   const isRewritten = comparison.isRewritten(before, after);
   // The same text may give more when it runs again, through `*` or a function.
   const step = queryOf(after)?.step;
@@ -129,7 +134,7 @@ export function functionChanges(comparison: Comparison): ObjectChange[] {
     const { body } = schema?.timeline.functionAt(name, END) ?? {};
     const step =
       body && schema!.steps.find(({ statement }) => statement.kind === "create-function" && statement.body === body);
-    return step && { id: spellingOf(body, step.file), text: sqlIn(step.file, body!) };
+    return step && { id: spellingOf(body, step.file), text: sqlIn(step.file, body!, isInSecretCall(name, schema!)) };
   };
   for (const [side, own] of [
     [earlier, steps.removed],
@@ -158,4 +163,12 @@ export function functionChanges(comparison: Comparison): ObjectChange[] {
     }
   }
   return [...changes.values()];
+}
+
+/** A function that gives a key holds that key. */
+function isInSecretCall(name: string, { steps }: Schema): boolean {
+  return steps.some(({ file, statement }) => {
+    const sql = textAt(file, statement);
+    return TAKES_KEY.test(sql) && mentions(sql, name);
+  });
 }

@@ -1,48 +1,34 @@
 import { volatilityOf } from "../../dialect/functions";
 import type { Schema } from "../../graph/analyze";
-import { addsRows, eventsOf } from "../../graph/row-events";
 import type { Step } from "../../replay/steps";
-import { underlying } from "../../resolve/walk";
-import { type Column, isSameObject, type SchemaObject } from "../../schema/objects";
+import type { Column, SchemaObject } from "../../schema/objects";
 import { nameOrString, visit } from "../../syntax/nodes";
 import type { AlterAction } from "../../syntax/statement-tree";
-import type { Comparison } from "./comparison";
-import { tableOf } from "./definitions";
-import type { Pair } from "./pairs";
-import { alterationsOf } from "./side";
 import { spellingOf } from "./terms";
 
-/** What the steps do to the values that a table has stored, which no comparison of definitions shows. */
-export interface Overwrite {
-  readonly columns: ReadonlySet<string>;
-  /** It is truncated or replaced, and nothing fills it again. */
-  readonly isEmptied: boolean;
+/** The columns that give other values for the stored rows after an action, those computed from them included. */
+export function overwrittenBy(action: AlterAction, table: SchemaObject, step: Step, schema: Schema): string[] {
+  if (action.kind === "drop-column") return [action.column.text];
+  return withComputed(
+    action.kind === "update"
+      ? action.assignments.map(({ column }) => column.text)
+      : action.kind === "clear-column"
+        ? [action.column.text]
+        : recomputedBy(action, table, step, schema),
+    table,
+  );
 }
 
-export function overwriteOf({ before, after }: Pair, comparison: Comparison): Overwrite {
-  const { steps } = comparison;
-  const [old, table] = [tableOf(before?.object), tableOf(after?.object)];
-  if (!old || !table || !table.engine.isMergeTree || !comparison.covers(after!.schema))
-    return { columns: new Set(), isEmptied: false };
-  const { schema } = after!;
-  const isNew = ({ step }: { readonly step: Step }): boolean => steps.added.has(step) && step.group.role !== "model";
-  const events = eventsOf(table, schema).filter(isNew);
-  const altered = alterationsOf(after!, steps.added).flatMap(({ step, action, object }) => {
-    if (action.kind === "update") return action.assignments.map(({ column }) => column.text);
-    if (action.kind === "clear-column" || action.kind === "drop-column") return action.column.text;
-    return recomputedBy(action, object, step, schema);
-  });
-  const birth = schema.stepOf(table.origin.statement);
-  const isReplaced =
-    birth?.group.role === "migration" && steps.added.has(birth) && !steps.editedMigrations.has(birth.file.path);
-  const ofCopies = isReplaced ? events.flatMap(({ step }) => transformedBy(step, old, schema)) : [];
-  const last = events.findLast(({ kind }) => kind !== "edit");
-  const names = [...altered, ...ofCopies];
-  return {
-    columns: new Set(names.filter((name) => old.columns.byName.has(name) && table.columns.byName.has(name))),
-    isEmptied:
-      (last ? !addsRows(last) : isReplaced) && schema.flow.writersOf(after!.object).every((it) => it.isIncremental),
-  };
+/** Some columns, and the ALIAS and MATERIALIZED ones that follow from them. */
+export function withComputed(columns: readonly string[], table: SchemaObject): string[] {
+  const names = new Set(columns);
+  for (const changed of names) {
+    for (const { name, default: value } of table.columns.byName.values()) {
+      if (!value?.expr || (value.kind !== "alias" && value.kind !== "materialized")) continue;
+      visit(value.expr, (part) => part.kind === "name" && nameOrString(part) === changed && names.add(name));
+    }
+  }
+  return [...names];
 }
 
 /** The columns in which MATERIALIZE COLUMN puts other values than those that are stored. */
@@ -63,16 +49,4 @@ export function recomputedBy(action: AlterAction, object: SchemaObject, step: St
 
 function defaultOf({ default: value }: Column): string {
   return value ? value.kind + spellingOf(value.expr, value.file) : "";
-}
-
-/** The columns that a copy of the earlier table does not hand on as they were. */
-function transformedBy(step: Step, old: SchemaObject, { flow, timeline }: Schema): string[] {
-  const { feed, resolution } = flow.queryOf(step) ?? {};
-  const isOld = (object: SchemaObject | undefined): boolean =>
-    object !== undefined && timeline.changesOf(old.name.key).some(({ before }) => isSameObject(before, object));
-  if (!feed || !resolution?.reads.some(({ object }) => isOld(object) && !isSameObject(object, feed.target))) return [];
-  return feed.links.flatMap(({ output, column }) => {
-    const value = underlying(output.value);
-    return value.kind === "column" && value.column.name === column!.name ? [] : column!.name;
-  });
 }

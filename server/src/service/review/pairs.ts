@@ -70,8 +70,10 @@ export class Pairs {
     this.noteSwappedTables(now, newSteps);
     for (const pair of this.all) {
       const { before, after } = pair;
-      if (before && after?.object.kind === "table" && before.object !== after.object)
-        pair.copiedColumns = copiedColumnsOf(before, after, newSteps);
+      if (!before || after?.object.kind !== "table" || before.object === after.object) continue;
+      pair.copiedColumns = copiedColumnsOf(before, after, newSteps);
+      for (const [old, { name }] of pair.copiedColumns)
+        if (!after.object.columns.byName.has(old)) pair.renamedColumns.set(old, name);
     }
   }
 

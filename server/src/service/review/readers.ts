@@ -1,7 +1,7 @@
 import type { Query } from "../../features/graph/inputs";
 import type { Schema } from "../../graph/analyze";
 import { END } from "../../replay/timeline";
-import type { SchemaObject } from "../../schema/objects";
+import { type Column, type SchemaObject } from "../../schema/objects";
 import type { Read } from "../../resolve/model";
 import { append } from "../../text/collections";
 import type { Cascade } from "./cascade";
@@ -9,9 +9,9 @@ import { describeColumns, type Impact } from "./causes";
 import { type Comparison, isUnderstood } from "./comparison";
 import type { AffectedReader, ObjectChange } from "./model";
 import { definitionOf, kindOf } from "./objects";
-import { type Overwrite, overwriteOf } from "./overwrites";
 import type { Pair } from "./pairs";
 import { queryOf } from "./side";
+import { type StoredChange, storedChangeOf } from "./stored-values";
 import { usesIn } from "./terms";
 import { code } from "./words";
 
@@ -21,7 +21,7 @@ export function affectedReaders(
   changes: ReadonlyMap<Pair, ObjectChange>,
   cascade: Cascade,
 ): AffectedReader[] {
-  if (changes.size + cascade.impacts.length + comparison.steps.added.size === 0) return [];
+  if (changes.size === 0 && cascade.impacts.length === 0) return [];
   const { pairs, now } = comparison;
   const readers: AffectedReader[] = [];
   const judge = new Judge(comparison, changes, cascade);
@@ -58,7 +58,7 @@ export function affectedReaders(
 }
 
 class Judge {
-  private readonly overwrites = new Map<Pair, Overwrite>();
+  private readonly stored = new Map<Pair, StoredChange | undefined>();
 
   constructor(
     private readonly comparison: Comparison,
@@ -69,11 +69,7 @@ class Judge {
   /** One that `isEdited` in this change is named only for what its author may not have seen. */
   ofQuery(query: Query, schema: Schema, isEdited: boolean): string[] {
     const { resolution } = query;
-    const isTouched = (node: Pair): boolean =>
-      this.changes.has(node) ||
-      this.cascade.impactsOn(node).length > 0 ||
-      this.overwriteOf(node).isEmptied ||
-      this.overwriteOf(node).columns.size > 0;
+    const isTouched = (node: Pair): boolean => this.changes.has(node) || this.cascade.touches(node);
     const reads = resolution.reads.filter((read) => this.cascade.nodesOf(read, schema).some(isTouched));
     if (reads.length === 0) return [];
     const { outputs, clauses } = this.comparison.meaningOf("after", query, schema);
@@ -91,7 +87,10 @@ class Judge {
         // A plain view is resolved against the schema that it met, which may have had more.
         const names = [...missing.map(({ name }) => name), ...(used.get(read) ?? [])];
         const reaching = this.cascade.impactsOn(node).filter((impact) => this.cascade.reaches(impact, query, read));
-        const ofMeaning = describeImpacts(node, reaching, used.get(read) ?? []);
+        const readable = (used.get(read) ?? []).filter(
+          (name) => node.after?.object.columns.byName.get(name)?.default?.kind !== "ephemeral",
+        );
+        const ofMeaning = describeImpacts(node, reaching, readable);
         const broken = this.ofAbsence(node, schema.timeline.find(read.reference, END), names);
         const ofValues = isTrigger || ofMeaning.length > 0 ? [] : this.ofValues(node, used.get(read) ?? []);
         return isEdited
@@ -125,16 +124,16 @@ class Judge {
     ];
   }
 
-  private overwriteOf(node: Pair): Overwrite {
-    if (!this.overwrites.has(node)) this.overwrites.set(node, overwriteOf(node, this.comparison));
-    return this.overwrites.get(node)!;
-  }
-
   private ofValues(node: Pair, used: readonly string[]): string[] {
-    const { columns, isEmptied } = this.overwriteOf(node);
-    if (isEmptied) return [`reads ${code(node.name.display)}, which is left empty`];
-    const hit = [...columns].filter((name) => used.includes(name));
-    return hit.length > 0 ? [`reads ${describeColumns(node, hit)}, whose stored values are replaced`] : [];
+    if (!this.stored.has(node)) this.stored.set(node, storedChangeOf(node, this.comparison));
+    const { columns = [], rowsLeft = "all" } = this.stored.get(node) ?? {};
+    const name = code(node.name.display);
+    if (rowsLeft === "none") return [`reads ${name}, which is left empty`];
+    const hit = columns.filter((column) => used.includes(column));
+    return [
+      ...(rowsLeft === "some" ? [`reads ${name}, which keeps only the rows that are copied`] : []),
+      ...(hit.length > 0 ? [`reads ${describeColumns(node, hit)}, whose stored values are replaced`] : []),
+    ];
   }
 
   private ofAbsence(node: Pair, object: SchemaObject | undefined, wanted: readonly string[]): string[] {
@@ -145,7 +144,9 @@ class Judge {
     const [before, after] = [node.before.object.columns, node.after?.object.columns];
     const gone = wanted
       .map((name) => (before.byName.has(name) ? name : name.split(".").at(-1)!))
-      .filter((name) => before.byName.has(name) && after?.open === false && !after.byName.has(name));
+      .filter(
+        (name) => after?.open === false && !isReadable(after.byName.get(name)) && isReadable(before.byName.get(name)),
+      );
     return gone.length > 0
       ? [`reads ${describeColumns(node, [...new Set(gone)])}, which ${gone.length > 1 ? "are" : "is"} gone`]
       : [];
@@ -175,4 +176,8 @@ function describeImpacts(node: Pair, impacts: readonly Impact[], used: readonly 
     impacts.some((impact) => !impact.columns) && `reads ${code(node.name.display)}, whose rows change`,
     columns.length > 0 && `reads ${describeColumns(node, columns)}, whose meaning changes`,
   ].filter((reason) => reason !== false);
+}
+
+function isReadable(column: Column | undefined): boolean {
+  return column !== undefined && column.default?.kind !== "ephemeral";
 }

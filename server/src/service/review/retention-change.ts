@@ -8,17 +8,20 @@ const MONTH = TIME_UNITS.get("MONTH")!.seconds;
 /** No number of months is further than this from its average length. */
 const CALENDAR_MARGIN = 3 * DAY;
 
-/** Whether one plain TTL gives way to one that differs only in its one length, and is at least as long for every row. */
-export function keepsLonger(old: Table | undefined, fresh: Table | undefined): boolean {
-  const [a, b] = [old, fresh].map(plainTtlOf);
-  if (a === undefined || a.from !== b?.from) return false;
-  const areAlike = (a.seconds % MONTH === 0) === (b.seconds % MONTH === 0);
-  return b.seconds >= a.seconds + (areAlike ? 0 : CALENDAR_MARGIN);
+type Rule = Table["ttl"][number];
+
+/** Whether a new rule lets no row expire before one of the table's present rules deletes it: it differs only in its one length. */
+export function outlasts(rule: Rule, table: Table): boolean {
+  const fresh = lengthOf(rule, table);
+  return table.ttl.some((each) => {
+    const old = each.action === "delete" && !each.where ? lengthOf(each, table) : undefined;
+    if (!old || old.from !== fresh?.from) return false;
+    const areAlike = (old.seconds % MONTH === 0) === (fresh.seconds % MONTH === 0);
+    return fresh.seconds >= old.seconds + (areAlike ? 0 : CALENDAR_MARGIN);
+  });
 }
 
-function plainTtlOf(table: Table | undefined): { from: string; seconds: number } | undefined {
-  const [rule, other] = table?.ttl ?? [];
-  if (!rule || other || rule.where) return undefined;
+function lengthOf(rule: Rule, table: Table): { from: string; seconds: number } | undefined {
   const names: string[] = [];
   let lengths = 0;
   visit(rule.expr, (expr) => {
@@ -26,5 +29,6 @@ function plainTtlOf(table: Table | undefined): { from: string; seconds: number }
     else if (expr.kind === "call") names.push(expr.name);
     else names.push(nameOrString(expr) ?? "");
   });
-  return lengths > 1 ? undefined : { from: names.join(), seconds: retentionOf(table!)?.seconds ?? NaN };
+  const seconds = retentionOf({ ...table, ttl: [{ ...rule, action: "delete" }] })?.seconds ?? NaN;
+  return lengths > 1 ? undefined : { from: names.join(), seconds };
 }

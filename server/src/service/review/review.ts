@@ -15,6 +15,7 @@ import { functionChanges, objectChanges } from "./objects";
 import type { Pair } from "./pairs";
 import { affectedReaders } from "./readers";
 import { uncheckedParts } from "./unchecked";
+import { hidingSecrets } from "./words";
 
 /** The files as a commit has them. */
 export interface Base {
@@ -47,7 +48,8 @@ export function keepUntouchedFiles(workspace: Workspace, earlier: Snapshot): voi
 export function reviewOf(base: Base, now: Snapshot, scope: Scope): Review {
   const comparison = new Comparison(base.snapshot, now, base.moved, (plan) => scope.touches(plan));
   const changes = objectChanges(comparison);
-  const effects = effectsOf(comparison, changes);
+  const cascade = new Cascade(comparison);
+  const effects = effectsOf(comparison, changes, cascade);
   const introduced = new Set(introducedSince(base.snapshot, now, base.moved, "anywhere"));
   const nested = base.nested.map((path) => ({
     schema: undefined,
@@ -58,11 +60,13 @@ export function reviewOf(base: Base, now: Snapshot, scope: Scope): Review {
   return {
     ...effects,
     steps: dataSteps(comparison),
-    diagnostics: foldByCause(now.diagnostics.filter((each) => introduced.has(each) && scope.concerns(each))),
+    diagnostics: foldByCause(now.diagnostics.filter((each) => introduced.has(each) && scope.concerns(each))).map(
+      withoutSecrets,
+    ),
     unchecked: [
       ...nested,
       ...uncheckedParts(comparison, changes, named, base.changed, (path) => scope.includes(path)),
-      ...hiddenReaders(comparison, effects),
+      ...hiddenReaders(comparison, effects, cascade),
     ],
   };
 }
@@ -70,11 +74,10 @@ export function reviewOf(base: Base, now: Snapshot, scope: Scope): Review {
 /** The part of a review that the graph shows. It runs no rule. */
 export function effectsSince(base: Base, now: Snapshot): Effects {
   const comparison = new Comparison(base.snapshot, now, base.moved, () => true);
-  return effectsOf(comparison, objectChanges(comparison));
+  return effectsOf(comparison, objectChanges(comparison), new Cascade(comparison));
 }
 
-function effectsOf(comparison: Comparison, changes: ReadonlyMap<Pair, ObjectChange>): Effects {
-  const cascade = new Cascade(comparison);
+function effectsOf(comparison: Comparison, changes: ReadonlyMap<Pair, ObjectChange>, cascade: Cascade): Effects {
   const [cascaded, direct] = partition(cascade.storedColumns(), ({ isCascaded }) => isCascaded);
   return {
     objects: [...changes.values(), ...functionChanges(comparison)].sort(byPlace),
@@ -85,4 +88,15 @@ function effectsOf(comparison: Comparison, changes: ReadonlyMap<Pair, ObjectChan
 
 function byPlace({ place: a }: { place: Line }, { place: b }: { place: Line }): number {
   return compareText(naturalKey(a.path), naturalKey(b.path)) || a.line - b.line;
+}
+
+function withoutSecrets(diagnostic: Diagnostic): Diagnostic {
+  const { message, help, related } = diagnostic;
+  return {
+    ...diagnostic,
+    message: hidingSecrets(message),
+    help: help && hidingSecrets(help),
+    related: related.map((place) => ({ ...place, message: hidingSecrets(place.message) })),
+    fixes: () => diagnostic.fixes().map((fix) => ({ ...fix, title: hidingSecrets(fix.title) })),
+  };
 }

@@ -20,6 +20,8 @@ const BEFORE_PARENTHESES = keywords(
   "AND OR NOT IN ON USING WHERE BY CASE WHEN THEN ELSE BETWEEN OVER FILTER PARTITION",
 );
 
+const HAS_LOGIN = /:\/\/[^/\s]*@/;
+
 const templatedTokens = new WeakMap<SourceFile, readonly Token[]>();
 
 /** The tokens of a span, with its placeholders filled in as far as they are known. */
@@ -61,7 +63,8 @@ export function sqlIn(file: SourceFile, span: Span, isSecret = false): string {
     const isApart = previous && previous.offset + previous.length !== offset;
     if (isApart && !/^[([]$/.test(previous!.key) && !/^[)\],]$/.test(token.key)) sql += " ";
     const isPlainName = kind === "quoted" && identifier(token.text) === token.text;
-    sql += isHidden && kind === "string" ? "'[HIDDEN]'" : isPlainName ? token.text : written;
+    sql +=
+      kind === "string" && (isHidden || HAS_LOGIN.test(token.text)) ? "'[HIDDEN]'" : isPlainName ? token.text : written;
     previous = token;
   }
   return sql;
@@ -79,6 +82,13 @@ export function mayHoldSecret(file: SourceFile, span: Span): boolean {
   });
 }
 
+/** A finding's message, without the strings of the SQL that it quotes where those may be secrets. */
+export function hidingSecrets(message: string): string {
+  return message.replace(/`` .+? ``|`[^`]+`/g, (sql) =>
+    MAY_HOLD_SECRET.test(sql) || HAS_LOGIN.test(sql) ? sql.replace(/'(?:[^'\\`]|\\.)*'?/g, "'[HIDDEN]'") : sql,
+  );
+}
+
 /** A name or SQL in a sentence. */
 export function code(text: string): string {
   const line = printable(text);
@@ -93,15 +103,25 @@ export function codes(texts: readonly string[]): string {
 export function nowAndThen(now: string, then: string): string {
   if (now === then) return `${code(now)}, with a change that does not show here`;
   if (Math.max(now.length, then.length) > LONGEST_CODE) {
-    const most = Math.min(now.length, then.length);
-    let [head, tail] = [0, 0];
-    while (head < most && now[head] === then[head]) head++;
-    while (tail < most - head && now.at(-1 - tail) === then.at(-1 - tail)) tail++;
-    const [from, to] = [Math.max(0, head - CONTEXT), Math.max(0, tail - CONTEXT)];
-    const cut = (text: string): string => `${from ? "…" : ""}${text.slice(from, text.length - to)}${to ? "…" : ""}`;
-    [now, then] = [cut(now), cut(then)];
+    [now, then] = [aroundDifference(now, then), aroundDifference(then, now)];
   }
   return `${now ? code(now) : "none"}, was ${then ? code(then) : "none"}`;
+}
+
+/** Brackets are passed over, as one operand more in a long chain adds one at its very start. */
+function aroundDifference(text: string, other: string): string {
+  const placesIn = (sql: string): number[] => Array.from(sql.matchAll(/[^()]/g), ({ index }) => index);
+  const isOfBrackets = text.replace(/[()]/g, "") === other.replace(/[()]/g, "");
+  const [a, b] = [text, other].map((sql) =>
+    isOfBrackets ? sql.split("").map((_, index) => index) : placesIn(sql),
+  ) as [number[], number[]];
+  const most = Math.min(a.length, b.length);
+  let [head, tail] = [0, 0];
+  while (head < most && text[a[head]!] === other[b[head]!]) head++;
+  while (tail < most - head && text[a.at(-1 - tail)!] === other[b.at(-1 - tail)!]) tail++;
+  const from = Math.max(0, (a[head] ?? text.length) - CONTEXT);
+  const to = Math.min(text.length, (tail > 0 ? a.at(-tail)! : text.length) + CONTEXT);
+  return `${from > 0 ? "…" : ""}${text.slice(from, to)}${to < text.length ? "…" : ""}`;
 }
 
 /** One of chmv's messages as such a sentence. Only what stands between backquotes is code, and no name can end that. */
