@@ -4,8 +4,9 @@ import { targetAt } from "../../graph/row-events";
 import { resolveInStep } from "../../replay/create";
 import type { Step } from "../../replay/steps";
 import type { ColumnValue, Resolution, Value } from "../../resolve/model";
-import { tableColumnsOf } from "../../resolve/walk";
+import { signatureOf, tableColumnsOf } from "../../resolve/walk";
 import { isSameObject, type SchemaObject } from "../../schema/objects";
+import { filtersOf } from "../../semantics/cutoffs";
 import { append } from "../../text/collections";
 import { contains } from "../../text/span";
 
@@ -17,14 +18,18 @@ export function incrementalVersionOf(step: Step, schema: Schema): ViewVersion | 
   return version?.atBirth.isSound && version.atBirth.isIncremental ? version : undefined;
 }
 
-/** Every definition that had a source of this name and has ended, in order. */
+/** Every definition that has a source of this name, in order. */
 function versionsReading(name: string | undefined, schema: Schema): readonly ViewVersion[] {
   let index = versionsBySchema.get(schema);
   if (!index) {
     versionsBySchema.set(schema, (index = new Map<string, ViewVersion[]>()));
+    // Where nothing has ended, nothing takes over.
+    const sources = new Set(
+      schema.versions.flatMap(({ end, atBirth }) => (end && atBirth.source?.reference.object) ?? []),
+    );
     for (const version of schema.versions) {
       const { source, isSound } = version.atBirth;
-      if (source && isSound && version.end) append(index, source.reference.object, version);
+      if (source && isSound && sources.has(source.reference.object)) append(index, source.reference.object, version);
     }
   }
   return index.get(name ?? "") ?? [];
@@ -33,13 +38,30 @@ function versionsReading(name: string | undefined, schema: Schema): readonly Vie
 /** The definition, under any name, that last carried the same source into the same table and ended by this one's start. */
 export function predecessorOf(version: ViewVersion, schema: Schema): ViewVersion | undefined {
   const { step, atBirth, previous } = version;
-  const candidates = versionsReading(atBirth.source?.reference.object, schema).filter(
+  const siblings = versionsReading(atBirth.source?.reference.object, schema);
+  const ended = siblings.filter(
     ({ end, atBirth: model }) =>
       end &&
       end.step.index <= step.index &&
       isSameObject(targetAt(model, end.step, schema) ?? model.storage, atBirth.storage),
   );
-  return previous && candidates.includes(previous) ? previous : candidates.at(-1);
+  if (previous && ended.includes(previous)) return previous;
+  // Several views may carry one source into one table. One whose work already goes on has left nothing to take over.
+  const goesOn = (old: ViewVersion): boolean =>
+    siblings.some(
+      (next) =>
+        next.step.index >= old.end!.step.index &&
+        next.step.index < step.index &&
+        isSameObject(next.atBirth.storage, atBirth.storage) &&
+        (next.previous === old || workOf(next) === workOf(old)),
+    );
+  const open = ended.filter((old) => !goesOn(old));
+  return open.findLast((old) => workOf(old) === workOf(version)) ?? open.at(-1);
+}
+
+function workOf({ atBirth: { resolution } }: ViewVersion): string {
+  const values = [...resolution.query.outputs.map(({ value }) => value), ...filtersOf(resolution)];
+  return values.map(signatureOf).join("\n");
 }
 
 /** A definition after all that it took over from, oldest first. */
