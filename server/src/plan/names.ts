@@ -3,7 +3,7 @@ import type { SchemaObject } from "../schema/objects";
 import type { Subject } from "../sql/changes";
 import type { Scene } from "../sql/draft";
 import { printTableName } from "../sql/print";
-import { subjectOf } from "../sql/subjects";
+import { allowedSubjectOf } from "../sql/subjects";
 
 /** What an object that a migration makes for its own use is for. Only `old` outlasts the migration. */
 const PURPOSES = ["next", "new", "old", "days", "parked", "parking", "parts"] as const;
@@ -13,7 +13,7 @@ export type Purpose = (typeof PURPOSES)[number];
 export function subjectIn({ schema, database }: Scene, object: SchemaObject): Subject {
   const { defaultDatabase } = schema.plan;
   // After a USE, a bare name no longer means the default database.
-  return subjectOf(object, object.name.database === defaultDatabase ? database : defaultDatabase);
+  return allowedSubjectOf(object, object.name.database === defaultDatabase ? database : defaultDatabase, schema);
 }
 
 export function helperOf(subject: Subject, purpose: Purpose): Subject {

@@ -4,7 +4,7 @@ import { named } from "../schema/names";
 import { isOrdinary, isSameObject, type SchemaObject, type Table } from "../schema/objects";
 import { type Migration, noted, type SchemaChange, type Settings, type TableChange } from "../sql/changes";
 import { Refusal } from "../sql/refusal";
-import { subjectOf } from "../sql/subjects";
+import { allowedSubjectOf, subjectOf } from "../sql/subjects";
 import { code, listOf } from "../text/wording";
 import { Definitions, exprsOfTtl } from "./rename/definitions";
 import { whyNotTheseNames, whyOthersKeep, whyTableKeeps } from "./rename/obstacles";
@@ -115,7 +115,7 @@ function steps(job: Job, names: Names, views: ViewChanges): SchemaChange[] {
   const add = inEach((each) => [addition(each, name, names)]).map((change) => ({ ...change, ifNotExists: true }));
   const fill: SchemaChange = {
     kind: "alter",
-    table: subjectOf(storage.table, stage.database),
+    table: allowedSubjectOf(storage.table, stage.database, stage.schema),
     actions: [{ kind: "materialize-column", name: names.to }],
     settings: { mutations_sync: "2" },
     notes: [
@@ -236,11 +236,13 @@ function notesOfHandOver({ tables, name, remains }: Job, { from, to }: Names): s
 function alterEverywhere(
   table: Table,
   actions: readonly TableChange[],
-  { database }: Stage,
+  { database, schema }: Stage,
   own?: Settings,
 ): SchemaChange[] {
   const settings = table.engine.replicated === false ? own : { ...own, alter_sync: "2" };
-  return actions.length > 0 ? [{ kind: "alter", table: subjectOf(table, database), actions, settings }] : [];
+  return actions.length > 0
+    ? [{ kind: "alter", table: allowedSubjectOf(table, database, schema), actions, settings }]
+    : [];
 }
 
 function isOnSeveralServers({ cluster, engine }: Table): boolean {

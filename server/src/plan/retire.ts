@@ -7,7 +7,7 @@ import { type Migration, noted, type SchemaChange } from "../sql/changes";
 import type { Scene } from "../sql/draft";
 import { printTableName } from "../sql/print";
 import { Refusal } from "../sql/refusal";
-import { databaseOf, subjectOf } from "../sql/subjects";
+import { allowedSubjectOf, databaseOf, subjectOf } from "../sql/subjects";
 import { code, listOf } from "../text/wording";
 import { idling, WHY_IDLE } from "./idle-query";
 import { copyOf, insertOf } from "./queries";
@@ -160,7 +160,7 @@ function notesOn(
 function removal(model: ViewModel, { dropsTarget }: Retirement, scene: Scene): SchemaChange[] {
   const { view, source } = model;
   const { schema, database } = scene;
-  const table = subjectOf(view, database);
+  const table = allowedSubjectOf(view, database, schema);
   const wait = waitForInserts([source?.object ?? view], schema);
   const drop: SchemaChange = { kind: "drop-view", table };
   if (!view.inner) return [drop, ...wait];

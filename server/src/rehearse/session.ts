@@ -39,6 +39,10 @@ const SETTINGS: Readonly<Record<string, string>> = {
   allow_suspicious_primary_key: "1",
 };
 
+export function isAlwaysSet(setting: string): boolean {
+  return setting in SETTINGS;
+}
+
 export async function abilitiesOf(engine: Engine): Promise<Abilities | { readonly error: string }> {
   const names = "SELECT name FROM system.settings UNION ALL SELECT name FROM system.merge_tree_settings";
   const { outputs, error } = await engine.run([`SELECT version(), groupArray(name) FROM (${names})`]);

@@ -17,7 +17,7 @@ import { draftOf } from "../sql/draft";
 import { writtenQuery } from "../sql/placeholders";
 import { attempt, Refusal } from "../sql/refusal";
 import { asModifyQuery, insertChanges } from "../sql/statement-edits";
-import { subjectOf } from "../sql/subjects";
+import { allowedSubjectOf } from "../sql/subjects";
 import type { CreateView } from "../syntax/statement-tree";
 import type { FileEdit } from "../text/edits";
 
@@ -102,8 +102,8 @@ export function addColumnMigration(
   if (fronts.some(({ engine }) => engine.family === "buffer")) return undefined;
   const tables = [present, ...fronts];
   return {
-    up: tables.map((each) => altered(each, { kind: "add-column", column: { name, type } }, step)),
-    down: tables.toReversed().map((each) => altered(each, { kind: "drop-column", name }, step)),
+    up: tables.map((each) => altered(each, { kind: "add-column", column: { name, type } }, step, schema)),
+    down: tables.toReversed().map((each) => altered(each, { kind: "drop-column", name }, step, schema)),
   };
 }
 
@@ -126,7 +126,7 @@ export function retypeMigration(
     .some(({ value }) => value.kind === "column" && value.column.name === name);
   if ((isRead && !isStoredAlike) || tables.some(({ engine }) => engine.family === "buffer")) return undefined;
   const retyped = (to: DataType): SchemaChange[] =>
-    tables.map((each) => altered(each, { kind: "modify-column", column: { name, type: to } }, step));
+    tables.map((each) => altered(each, { kind: "modify-column", column: { name, type: to } }, step, schema));
   const cost = isStoredAlike ? [] : ["A mutation rewrites this column in every part, while inserts go on."];
   return { up: noted(cost, ...retyped(type)), down: isStoredAlike ? retyped(old) : undefined };
 }
@@ -150,7 +150,7 @@ export function settingMigration(
 ): Migration | undefined {
   const present = alterable(table, schema);
   const set = (to: string): SchemaChange[] => [
-    altered(present!, { kind: "modify-setting", settings: { [name]: to } }, step),
+    altered(present!, { kind: "modify-setting", settings: { [name]: to } }, step, schema),
   ];
   return present && { up: set(value), down: set(fallback) };
 }
@@ -165,7 +165,7 @@ function alterable(table: Table, schema: Schema): Table | undefined {
   return origin.statement.kind === "create-table" && !isFixed && !isGone ? final : undefined;
 }
 
-function altered(table: Table, action: TableChange, { database }: Step): SchemaChange {
+function altered(table: Table, action: TableChange, { database }: Step, schema: Schema): SchemaChange {
   const settings = table.engine.replicated && action.kind !== "modify-setting" ? onEveryReplica(table) : undefined;
-  return { kind: "alter", table: subjectOf(table, database), actions: [action], settings };
+  return { kind: "alter", table: allowedSubjectOf(table, database, schema), actions: [action], settings };
 }

@@ -80,6 +80,8 @@ export interface Subject {
   readonly name: TableName;
   /** The whole clause: `ON CLUSTER main`, or a placeholder that stands for one. */
   readonly cluster?: Verbatim;
+  /** The settings under which its table was defined. */
+  readonly allowances?: readonly string[];
 }
 
 export interface NewColumn {

@@ -1,9 +1,8 @@
-import { settingsForType } from "../dialect/gated-types";
+import { CODEC_SETTINGS, settingsForType } from "../dialect/gated";
 import { printType } from "../dialect/type-printer";
-import type { DataType } from "../dialect/types";
 import { EXPERIMENTS, isAtLeast, printVersion, SINCE, type Version } from "../dialect/versions";
 import { code } from "../text/wording";
-import type { Schedule, SchemaChange } from "./changes";
+import type { NewColumn, Schedule, SchemaChange, Subject } from "./changes";
 import { Refusal } from "./refusal";
 
 const WITHOUT_SESSION = "If your tool keeps no session, set it in the user's profile.";
@@ -33,10 +32,26 @@ export function settingsNeededBy(
       why: `A column of ${code(printType(type) ?? "this type")} needs this setting. ${WITHOUT_SESSION}`,
     })),
   );
-  return [...experiments, ...new Map(ofTypes.map((setting) => [setting.name, setting])).values()];
+  const ofTables = changes.flatMap(allowancesUsedBy).map((name) => ({
+    name,
+    why: `A table below was defined with this setting, and ClickHouse checks it again. ${WITHOUT_SESSION}`,
+  }));
+  return [...experiments, ...new Map([...ofTypes, ...ofTables].map((setting) => [setting.name, setting])).values()];
 }
 
-function columnsMadeBy(change: SchemaChange): readonly { readonly type: DataType }[] {
+function allowancesUsedBy(change: SchemaChange): readonly string[] {
+  const allowances = tableDefinedBy(change)?.allowances ?? [];
+  const writesCodec = columnsMadeBy(change).some(({ clauses }) => clauses?.includes("CODEC("));
+  return allowances.filter((name) => !CODEC_SETTINGS.includes(name) || (writesCodec && !change.unlisted));
+}
+
+function tableDefinedBy(change: SchemaChange): Subject | undefined {
+  if (change.kind === "create-table" || change.kind === "create-table-as") return change.table;
+  if (change.kind === "create-materialized-view") return "to" in change.target ? undefined : change.view;
+  return change.kind === "alter" && !modifiesQuery(change) ? change.table : undefined;
+}
+
+function columnsMadeBy(change: SchemaChange): readonly Pick<NewColumn, "type" | "clauses">[] {
   if (change.kind === "create-table" && !("query" in change.columns)) return change.columns;
   if (change.kind === "create-materialized-view" && "columns" in change.target) return change.target.columns ?? [];
   if (change.kind === "alter") return change.actions.flatMap((action) => ("column" in action ? action.column : []));

@@ -1,7 +1,9 @@
+import type { Schema } from "../graph/analyze";
 import { sqlName } from "../schema/names";
 import type { Origin, SchemaObject } from "../schema/objects";
 import type { ObjectName } from "../syntax/query-tree";
 import type { Alter, CreateTable, CreateView } from "../syntax/statement-tree";
+import { allowancesOf } from "./allowances";
 import type { Name, Subject, TableName, Verbatim } from "./changes";
 import { textAt } from "./edits";
 import { choosesWord, type Construct, constructsIn, wholeName, wholeSpan, writtenName } from "./placeholders";
@@ -9,6 +11,11 @@ import { choosesWord, type Construct, constructsIn, wholeName, wholeSpan, writte
 /** An object as its CREATE names it, for a place where a bare name is in `database`. */
 export function subjectOf(object: SchemaObject, database: string): Subject {
   return { name: tableNameOf(object, database), cluster: clusterClauseOf(object.origin) };
+}
+
+/** For a statement that alters a table, or creates one like it. */
+export function allowedSubjectOf(object: SchemaObject, database: string, schema: Schema): Subject {
+  return { ...subjectOf(object, database), allowances: allowancesOf(object, schema) };
 }
 
 export function tableNameOf(object: SchemaObject, database: string): TableName {

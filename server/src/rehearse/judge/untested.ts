@@ -1,5 +1,5 @@
-import { partsOf } from "../../dialect/type-traits";
-import { bareType, type DataType } from "../../dialect/types";
+import { settingsForType } from "../../dialect/gated";
+import { bareType } from "../../dialect/types";
 import type { Schema } from "../../graph/analyze";
 import { named } from "../../schema/names";
 import { isWritable, type SchemaObject, type Table } from "../../schema/objects";
@@ -9,6 +9,7 @@ import type { Pipeline } from "../local/pipeline";
 import { clausesOf, localEngineOf } from "../local/tables";
 import type { Needs } from "../rows/needs";
 import type { SuppliedRows } from "../rows/supplied";
+import { isAlwaysSet } from "../session";
 
 /** Sentences on what a view's files have, and its rehearsal left out or could not judge. */
 export function untestedOf(
@@ -73,7 +74,9 @@ export function untestedOf(
     (list) => `Left out of the query's settings: ${list}.`,
   );
   say(
-    [...table.columns.byName.values()].flatMap(({ name, type }) => (isSuspicious(type) ? code(name) : [])),
+    [...table.columns.byName.values()].flatMap(({ name, type }) =>
+      settingsForType(type).some(isAlwaysSet) ? code(name) : [],
+    ),
     (list) => `The type of ${list} may need an \`allow_suspicious_…\` setting, which was switched on.`,
   );
   // Made-up rows have a few values of each. How many real ones have, the files do not say.
@@ -96,11 +99,4 @@ export function untestedOf(
   if (table.engine.replicated || model.target !== table)
     sentences.push(`${named(table)} ran as one plain table, with no replicas, shards or buffers.`);
   return sentences;
-}
-
-const MAX_FIXED_STRING = 256;
-
-function isSuspicious(type: DataType): boolean {
-  if (type.kind === "low-cardinality") return !/^(string|fixed-string|unknown)$/.test(bareType(type).kind);
-  return type.kind === "fixed-string" ? type.length > MAX_FIXED_STRING : partsOf(type).some(isSuspicious);
 }

@@ -1,5 +1,5 @@
 import { callRefusal } from "../../dialect/arguments";
-import { NULLABLE_TUPLE_SETTINGS } from "../../dialect/gated-types";
+import { NULLABLE_TUPLE_SETTINGS } from "../../dialect/gated";
 import { sumType } from "../../dialect/signatures/aggregate-results";
 import { typeFromNode } from "../../dialect/type-names";
 import {

@@ -3,12 +3,23 @@ import { commonSupertype } from "./supertype";
 import { typeFromNode } from "./type-names";
 import { isText, partsOf } from "./type-traits";
 import { bareType, type DataType } from "./types";
+import type { ALLOWANCES } from "./versions";
 
 /** The older name, which newer servers know too, and the newer one. */
 export const NULLABLE_TUPLE_SETTINGS = [
   "allow_experimental_nullable_tuple_type",
   "enable_nullable_tuple_type",
 ] as const;
+
+/** ClickHouse checks a codec only in the statement that writes it. */
+export const CODEC_SETTINGS: readonly string[] = ["allow_suspicious_codecs", "allow_experimental_codecs"];
+
+/** What these allow may be checked again by any ALTER of the table, and by a CREATE of one like it. */
+export const TABLE_ALLOWANCES: readonly string[] = [
+  "allow_suspicious_ttl_expressions",
+  "allow_suspicious_primary_key",
+  "allow_suspicious_indices",
+] satisfies (keyof typeof ALLOWANCES)[];
 
 const LONGEST_FIXED_STRING = 256;
 

@@ -1,0 +1,129 @@
+import { expect, test } from "vitest";
+import { settingsForType } from "../../server/src/dialect/gated";
+import { typeFromText } from "../../server/src/dialect/type-names";
+import { IN_ATOMIC_DATABASE, refusalOf, statementsOf } from "../support/engine";
+import { generated } from "./rig/scenario";
+
+const WRAPPED =
+  "UInt8 Int256 Float64 Date DateTime IPv6 Bool Nullable(UInt8) UUID String Nullable(String) FixedString(4) FixedString(257)";
+
+test.each([
+  ...WRAPPED.split(" ").map((type) => `LowCardinality(${type})`),
+  "FixedString(256)",
+  "Array(FixedString(257))",
+  "Map(LowCardinality(UInt8), String)",
+  "SimpleAggregateFunction(any, LowCardinality(Date))",
+  "AggregateFunction(uniq, FixedString(300))",
+  "Nullable(Tuple(a UInt8))",
+  "Variant(String, UInt8)",
+  "Variant(UInt8, UInt16)",
+  "Variant(Bool, UInt16)",
+  "Variant(LowCardinality(UInt8), String)",
+  "JSON(a LowCardinality(UInt8))",
+])("ClickHouse creates a column of %s with the settings that chmv names, and needs each", (type) => {
+  const settings = settingsForType(typeFromText(type));
+  const under = (names: string[]) =>
+    refusalOf(`${names.map((name) => `SET ${name} = 1;\n`).join("")}CREATE TABLE t (c ${type}) ENGINE = Memory;`);
+  expect(under(settings)).toBeUndefined();
+  for (const left of settings) expect(under(settings.filter((name) => name !== left))).toMatch(/allow_|enable_/);
+});
+
+const SETTING = "allow_suspicious_low_cardinality_types";
+const query = (where = "") => `SELECT toDate(at) AS day, status, count() AS n FROM calls${where} GROUP BY day, status`;
+const SCHEMA = `CREATE TABLE calls (at DateTime, status LowCardinality(UInt16), line LowCardinality(UInt8)) ENGINE = MergeTree ORDER BY at;
+CREATE TABLE daily (day Date, status LowCardinality(UInt16), n UInt64) ENGINE = SummingMergeTree ORDER BY (day, status);
+CREATE MATERIALIZED VIEW daily_mv TO daily AS ${query()};
+CREATE MATERIALIZED VIEW own ENGINE = SummingMergeTree ORDER BY (day, status) AS ${query(" WHERE line = 1")};
+`;
+const DEPLOYED = `${IN_ATOMIC_DATABASE}SET ${SETTING} = 1;\n${SCHEMA}SET ${SETTING} = 0;
+INSERT INTO calls VALUES (now(), 200, 1);\n`;
+
+test.each([
+  ["change", "daily_mv", "--query", query(" WHERE line > 0")],
+  ["change", "own", "--query", query(" WHERE line > 0")],
+  ["retire", "own"],
+  ["reader", "daily"],
+])(
+  "%s %s sets what its types need, and with no session stops before any change",
+  { timeout: 120_000 },
+  (...command) => {
+    const [up] = generated({ schema: SCHEMA, commands: [command], equal: [] }).ups;
+    expectToSet(SETTING, DEPLOYED, up);
+  },
+);
+
+function expectToSet(setting: string, deployed: string, up: string) {
+  expect(refusalOf(deployed + up)).toBeUndefined();
+  const statements = statementsOf(up).filter((statement) => !/^SET /m.test(statement));
+  const firstChange = statements.findIndex((statement) => !/^(?:--.*\n)*SELECT/.test(statement));
+  const checks = statements.slice(0, firstChange).map((statement) => `${statement};\n`);
+  expect(refusalOf(deployed + checks.join(""))).toContain(`Set ${setting} in the profile`);
+}
+
+const PARTS = {
+  allow_suspicious_codecs: { codec: " CODEC(Delta)" },
+  allow_experimental_codecs: { codec: " CODEC(ALP)" },
+  allow_suspicious_ttl_expressions: { storage: " TTL now() + INTERVAL 9 YEAR" },
+  allow_suspicious_indices: { key: ", status", storage: " SETTINGS allow_suspicious_indices = 1" },
+  allow_suspicious_primary_key: { status: "SimpleAggregateFunction(max, UInt16)" },
+};
+const COMMANDS = {
+  "change a view": ["change", "daily_mv", "--query", query(" WHERE line > 0")],
+  "change an inner table": ["change", "own", "--query", query(" WHERE line > 0")],
+  "retire a view": ["retire", "own"],
+  "rename a column": ["rename-column", "calls", "cost", "price", "--inserts", "by-position"],
+  "carry a column": ["column", "calls", "line", "--into", "daily"],
+};
+
+function schemaWith({ codec = "", key = "", storage = "", status = "UInt16" }) {
+  const columns = `(day Date, status ${status}, n UInt64, cost Float64${codec})`;
+  const engine = `ENGINE = SummingMergeTree ORDER BY (day, status${key})${storage}`;
+  return `CREATE TABLE calls (at DateTime, status UInt16, line UInt8, cost Float64${codec}) ENGINE = MergeTree ORDER BY (at, status${key})${storage};
+CREATE TABLE daily ${columns} ${engine};
+CREATE MATERIALIZED VIEW daily_mv TO daily AS ${query()};
+CREATE MATERIALIZED VIEW own ${columns} ${engine} AS ${query(" WHERE line = 1")};
+`;
+}
+
+test.each([
+  ["change an inner table", "allow_suspicious_codecs"],
+  ["rename a column", "allow_suspicious_codecs"],
+  ["rename a column", "allow_experimental_codecs"],
+  ...Object.keys(COMMANDS).map((command) => [command, "allow_suspicious_ttl_expressions"]),
+  ["carry a column", "allow_suspicious_indices"],
+  ["change a view", "allow_suspicious_primary_key"],
+  ["retire a view", "allow_suspicious_primary_key"],
+])("to %s that was defined with %s, a migration sets it again", { timeout: 120_000 }, (command, setting) => {
+  const schema = `SET ${setting} = 1;\n${schemaWith(PARTS[setting])}`;
+  const deployed = `${IN_ATOMIC_DATABASE}${schema}SET ${setting} = 0;\nINSERT INTO calls VALUES (now(), 200, 1, 2);\n`;
+  const [up] = generated({ schema, commands: [COMMANDS[command]], equal: [] }).ups;
+  expectToSet(setting, deployed, up);
+  const unset = statementsOf(up).filter((statement) => !statement.includes(setting));
+  expect(refusalOf(`${deployed}${unset.join(";\n")};`)).toBeDefined();
+});
+
+const TTL = "allow_suspicious_ttl_expressions";
+const addTtl = (table: string, value = 1) =>
+  `ALTER TABLE ${table} MODIFY TTL now() + INTERVAL 9 YEAR SETTINGS ${TTL} = ${value};\n`;
+
+test.each([
+  ["an ALTER's own SETTINGS", addTtl("daily"), true],
+  ["its former name", `CREATE TABLE a AS daily;\n${addTtl("a")}EXCHANGE TABLES a AND daily;`, true],
+  [
+    "the table that it was created as",
+    `CREATE TABLE a AS daily;\n${addTtl("a")}CREATE TABLE b AS a;\nEXCHANGE TABLES b AND daily;`,
+    true,
+  ],
+  ["another table", `CREATE TABLE other AS daily;\n${addTtl("other")}`, false],
+  ["a value of 0", addTtl("daily", 0), false],
+])("a setting given by %s", (_, later, isSet) => {
+  const [up] = generated({ schema: schemaWith({}), later, commands: [COMMANDS["change a view"]], equal: [] }).ups;
+  expect(up.includes(`SET ${TTL} = 1`)).toBe(isSet);
+});
+
+test("a migration that writes no codec needs no setting for one, and so no session", () => {
+  const schema = `SET allow_suspicious_codecs = 1;\n${schemaWith(PARTS.allow_suspicious_codecs)}`;
+  const [up] = generated({ schema, commands: [COMMANDS["change a view"]], equal: [] }).ups;
+  expect(up).not.toContain("allow_suspicious_codecs");
+  expect(refusalOf(`${IN_ATOMIC_DATABASE}${schema}SET allow_suspicious_codecs = 0;\n${up}`)).toBeUndefined();
+});
