@@ -1,7 +1,10 @@
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { settingsForType } from "../../server/src/dialect/gated";
 import { typeFromText } from "../../server/src/dialect/type-names";
+import { chmv } from "../cli/chmv";
 import { IN_ATOMIC_DATABASE, refusalOf, statementsOf } from "../support/engine";
+import { Folder } from "../support/folder";
 import { generated } from "./rig/scenario";
 
 const WRAPPED =
@@ -97,33 +100,79 @@ test.each([
   const schema = `SET ${setting} = 1;\n${schemaWith(PARTS[setting])}`;
   const deployed = `${IN_ATOMIC_DATABASE}${schema}SET ${setting} = 0;\nINSERT INTO calls VALUES (now(), 200, 1, 2);\n`;
   const [up] = generated({ schema, commands: [COMMANDS[command]], equal: [] }).ups;
-  expectToSet(setting, deployed, up);
+  expect(refusalOf(deployed + up)).toBeUndefined();
   const unset = statementsOf(up).filter((statement) => !statement.includes(setting));
   expect(refusalOf(`${deployed}${unset.join(";\n")};`)).toBeDefined();
 });
 
 const TTL = "allow_suspicious_ttl_expressions";
-const addTtl = (table: string, value = 1) =>
-  `ALTER TABLE ${table} MODIFY TTL now() + INTERVAL 9 YEAR SETTINGS ${TTL} = ${value};\n`;
+const ODD_TTL = " TTL now() + INTERVAL 9 YEAR";
+const addTtl = (table: string) => `ALTER TABLE ${table} MODIFY${ODD_TTL} SETTINGS ${TTL} = 1;\n`;
+const PLAIN = schemaWith({});
+const changed = (schema: string, later?: string) =>
+  generated({ schema, later, commands: [COMMANDS["change a view"]], equal: [] }).ups[0];
 
 test.each([
-  ["an ALTER's own SETTINGS", addTtl("daily"), true],
-  ["its former name", `CREATE TABLE a AS daily;\n${addTtl("a")}EXCHANGE TABLES a AND daily;`, true],
+  ["in an ALTER's own SETTINGS", addTtl("daily")],
+  ["under another name", `RENAME TABLE daily TO d;\n${addTtl("d")}RENAME TABLE d TO daily;\n`],
   [
-    "the table that it was created as",
-    `CREATE TABLE a AS daily;\n${addTtl("a")}CREATE TABLE b AS a;\nEXCHANGE TABLES b AND daily;`,
-    true,
+    "to the table that it was created as",
+    `CREATE TABLE a AS daily;\n${addTtl("a")}SET ${TTL} = 1;\nCREATE TABLE b AS a;\nSET ${TTL} = 0;\nEXCHANGE TABLES b AND daily;\n`,
   ],
-  ["another table", `CREATE TABLE other AS daily;\n${addTtl("other")}`, false],
-  ["a value of 0", addTtl("daily", 0), false],
-])("a setting given by %s", (_, later, isSet) => {
-  const [up] = generated({ schema: schemaWith({}), later, commands: [COMMANDS["change a view"]], equal: [] }).ups;
-  expect(up.includes(`SET ${TTL} = 1`)).toBe(isSet);
+])("a setting that a table was given %s is set, and checked first", { timeout: 120_000 }, (_, later) => {
+  expectToSet(TTL, IN_ATOMIC_DATABASE + PLAIN + later, changed(PLAIN, later));
 });
 
-test("a migration that writes no codec needs no setting for one, and so no session", () => {
-  const schema = `SET allow_suspicious_codecs = 1;\n${schemaWith(PARTS.allow_suspicious_codecs)}`;
-  const [up] = generated({ schema, commands: [COMMANDS["change a view"]], equal: [] }).ups;
-  expect(up).not.toContain("allow_suspicious_codecs");
-  expect(refusalOf(`${IN_ATOMIC_DATABASE}${schema}SET allow_suspicious_codecs = 0;\n${up}`)).toBeUndefined();
+test.each([
+  [
+    "a column",
+    "allow_nonconst_timezone_arguments",
+    "cost Float64)",
+    "cost Float64, tz String DEFAULT 'UTC', local DateTime MATERIALIZED toTimeZone(at, tz))",
+  ],
+  [
+    "an engine",
+    "allow_deprecated_syntax_for_merge_tree",
+    "SummingMergeTree ORDER BY (day, status);",
+    "SummingMergeTree(day, (day, status), 8192);",
+  ],
+])("the SET that %s was written under is repeated", { timeout: 120_000 }, (_, setting, plain, gated) => {
+  const schema = `SET ${setting} = 1;\n${PLAIN.replace(plain, gated)}`;
+  const deployed = `${IN_ATOMIC_DATABASE}${schema}SET ${setting} = 0;\n`;
+  const up = changed(schema);
+  expect(refusalOf(deployed + up)).toBeUndefined();
+  expect(refusalOf(deployed + up.replace(`SET ${setting} = 1;`, ""))).toBeDefined();
+});
+
+test.each([
+  ["another table has the setting", PLAIN, `CREATE TABLE other AS daily;\n${addTtl("other")}`],
+  ["a value is 0", PLAIN, `ALTER TABLE daily MODIFY TTL day + INTERVAL 9 YEAR SETTINGS ${TTL} = 0;\n`],
+  ["a comment names it", PLAIN, `ALTER TABLE daily /* not ${TTL} = 1 */ MODIFY TTL day + INTERVAL 9 YEAR;\n`],
+  ["the TTL is gone", PLAIN, `${addTtl("daily")}ALTER TABLE daily REMOVE TTL SETTINGS ${TTL} = 1;\n`],
+  ["a SET heads a file that does not need it", `SET ${TTL} = 1;\nSET allow_suspicious_primary_key = 1;\n${PLAIN}`, ""],
+  [
+    "it writes no codec",
+    PLAIN,
+    "ALTER TABLE daily MODIFY COLUMN cost CODEC(Delta) SETTINGS allow_suspicious_codecs = 1;\n",
+  ],
+])("a migration needs no session where %s", { timeout: 120_000 }, (_, schema, later) => {
+  const withoutSets = (sql: string) => sql.replace(/^SET .*/gm, "");
+  expect(refusalOf(IN_ATOMIC_DATABASE + withoutSets(schema + later + changed(schema, later)))).toBeUndefined();
+});
+
+test.each([
+  [TTL, "(day, status);", `(day, status)${ODD_TTL} SETTINGS ${TTL} = 1;`],
+  [
+    "allow_suspicious_codecs",
+    "Float64) ENGINE = SummingMergeTree ORDER BY (day, status);",
+    "Float64 CODEC(Delta)) ENGINE = SummingMergeTree ORDER BY (day, status) SETTINGS allow_suspicious_codecs = 1;",
+  ],
+])("%s among an edited CREATE's SETTINGS is no setting of the table", { timeout: 120_000 }, (setting, old, edited) => {
+  const first = "migrations/001_start.up.sql";
+  const folder = new Folder({ [first]: PLAIN }).commit();
+  folder.write({ [first]: PLAIN.replace(old, edited) });
+  const { status, stderr } = chmv(folder, ["generate", "edit", "--write"]);
+  expect(status, stderr).toBe(0);
+  const name = readdirSync(folder.at("migrations")).find((each) => /^002.*up\.sql$/.test(each));
+  expectToSet(setting, IN_ATOMIC_DATABASE + PLAIN, folder.read(`migrations/${name}`));
 });

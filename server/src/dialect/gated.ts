@@ -3,7 +3,7 @@ import { commonSupertype } from "./supertype";
 import { typeFromNode } from "./type-names";
 import { isText, partsOf } from "./type-traits";
 import { bareType, type DataType } from "./types";
-import type { ALLOWANCES } from "./versions";
+import { EXPERIMENTS } from "./versions";
 
 /** The older name, which newer servers know too, and the newer one. */
 export const NULLABLE_TUPLE_SETTINGS = [
@@ -14,12 +14,21 @@ export const NULLABLE_TUPLE_SETTINGS = [
 /** ClickHouse checks a codec only in the statement that writes it. */
 export const CODEC_SETTINGS: readonly string[] = ["allow_suspicious_codecs", "allow_experimental_codecs"];
 
-/** What these allow may be checked again by any ALTER of the table, and by a CREATE of one like it. */
-export const TABLE_ALLOWANCES: readonly string[] = [
-  "allow_suspicious_ttl_expressions",
-  "allow_suspicious_primary_key",
-  "allow_suspicious_indices",
-] satisfies (keyof typeof ALLOWANCES)[];
+export const TTL_SETTING = "allow_suspicious_ttl_expressions";
+
+/** Among a CREATE's SETTINGS these hold for that one statement, and the table does not keep them. */
+export const STATEMENT_ALLOWANCES: readonly string[] = [...CODEC_SETTINGS, TTL_SETTING, "allow_suspicious_primary_key"];
+
+/** What these allow may be checked again by an ALTER of the table, or by a CREATE of one like it. */
+export const TABLE_ALLOWANCES: readonly string[] = [...STATEMENT_ALLOWANCES, "allow_suspicious_indices"];
+
+/** Whether a setting only lets ClickHouse accept more definitions. Those that depend on the version alone are apart. */
+export function liftsCheck(setting: string): boolean {
+  return (
+    /^allow_(?:suspicious|deprecated|nonconst|experimental)_(?!analyzer$)/.test(setting) &&
+    Object.values(EXPERIMENTS).every((experiment) => experiment.setting !== setting)
+  );
+}
 
 const LONGEST_FIXED_STRING = 256;
 

@@ -7,7 +7,7 @@ import { attempt, Refusal } from "../sql/refusal";
 import { alterationsBetween, columnsFollowing, keepsOtherValues } from "./alterations";
 import { onEveryReplica } from "./cluster";
 import type { Days } from "./days";
-import { type Definition, definitionOf, differencesBetween } from "./definition";
+import { becoming, type Definition, definitionOf, differencesBetween } from "./definition";
 import { subjectIn } from "./names";
 import { givesSameValues, isSameQuery, keepsTotals } from "./queries";
 import { planRebuild, type Rebuilt } from "./rebuild";
@@ -102,7 +102,7 @@ function stepsFor(wanted: Wanted, recomputed: readonly Table[], scene: Scene): S
     const statements = isInner ? undefined : alterationsBetween(definitionOf(table, schema), definition);
     if (statements)
       alters.push(
-        ...statements.flatMap((actions) => altered(table, actions, scene)),
+        ...statements.flatMap((actions) => altered(table, actions, scene, definition)),
         ...frontAlters(table, definition, scene),
       );
     else if (writers.length > 0 && !keepsNoRows(table) && !table.behind) copied.push(table);
@@ -140,14 +140,14 @@ function stepsFor(wanted: Wanted, recomputed: readonly Table[], scene: Scene): S
   return noted([HOW_TO_RESTART], ...rebuilt.checks, ...steps, ...rebuilt.steps, ...fronts);
 }
 
-function altered(table: Table, actions: readonly TableChange[], scene: Scene): SchemaChange[] {
+function altered(table: Table, actions: readonly TableChange[], scene: Scene, wanted?: Definition): SchemaChange[] {
   const { family, name } = table.engine;
   if (family === "stream" || family === "buffer" || name.endsWith("Log"))
     throw new Refusal(`${named(table)} is a ${name} table, which has to be created again to be changed.`);
   return [
     {
       kind: "alter",
-      table: subjectIn(scene, table),
+      table: becoming(subjectIn(scene, table), wanted),
       actions,
       settings: table.engine.replicated ? onEveryReplica(table) : undefined,
     },

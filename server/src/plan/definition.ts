@@ -1,12 +1,14 @@
 import { identifier } from "../dialect/identifiers";
 import { classifyEngine, type EngineFamily, mergeTreeNameOf } from "../dialect/engines";
+import { STATEMENT_ALLOWANCES } from "../dialect/gated";
 import { quote } from "../dialect/literals";
 import { printType } from "../dialect/type-printer";
 import type { Schema } from "../graph/analyze";
 import type { SourceFile } from "../project/plan";
 import { named, referenceTo } from "../schema/names";
 import type { Column, Key, Origin, Table } from "../schema/objects";
-import type { NewColumn, NewStorage, SchemaChange, Settings, Subject } from "../sql/changes";
+import { allowancesOf } from "../sql/allowances";
+import type { Allowance, NewColumn, NewStorage, SchemaChange, Settings, Subject } from "../sql/changes";
 import { textAt } from "../sql/edits";
 import { keyTuple } from "../sql/layout";
 import { writtenName } from "../sql/placeholders";
@@ -32,6 +34,7 @@ export interface Definition {
   readonly ttl?: string;
   readonly settings: Settings;
   readonly comment?: string;
+  readonly allowances?: readonly Allowance[];
   /** Why the files do not show all of it, as a clause. */
   readonly gap?: string;
 }
@@ -54,6 +57,7 @@ export function definitionOf(table: Table, schema: Schema): Definition {
   const name = storage?.engine ? writtenName(origin, storage.engine.name).sql : table.engine.name;
   const partition = partsOfKey(table.partitionKey, table, schema);
   const cluster = clusterClauseOf(origin)?.sql ?? "";
+  const settings = [...table.settings].filter(([key]) => !STATEMENT_ALLOWANCES.includes(key));
   const isWhole = !table.columns.open && statement.holes.every((hole) => cluster.includes(textAt(file, hole)));
   return {
     columns: Array.from(table.columns.byName.values(), (column) => columnOf(column, schema)),
@@ -64,8 +68,9 @@ export function definitionOf(table: Table, schema: Schema): Definition {
     primaryKey: storage?.orderBy ? text((storage.primaryKey ?? list?.primaryKey)?.expr) : undefined,
     sampleBy: text(storage?.sampleBy?.expr),
     ttl: table.ttl.map((rule) => textAt(rule.file, rule)).join(", ") || undefined,
-    settings: Object.fromEntries(Array.from(table.settings, ([key, setting]) => [key, valueOf(setting, schema)])),
+    settings: Object.fromEntries(settings.map(([key, setting]) => [key, valueOf(setting, schema)])),
     comment: table.comment,
+    allowances: allowancesOf(table, schema),
     gap: isWhole ? undefined : `a template decides part of ${named(table)}`,
   };
 }
@@ -158,6 +163,11 @@ export function differencesBetween(a: Definition, b: Definition): (keyof Definit
   });
   const [own, other] = [spell(a), spell(b)];
   return Object.keys(own).filter((part) => own[part] !== other[part]) as (keyof Definition)[];
+}
+
+/** The subject of a statement that gives a table its `wanted` definition. */
+export function becoming(subject: Subject, wanted: Definition | undefined): Subject {
+  return { ...subject, allowances: [...(subject.allowances ?? []), ...(wanted?.allowances ?? [])] };
 }
 
 export function createTable(table: Subject, definition: Definition, schema: Schema): SchemaChange {

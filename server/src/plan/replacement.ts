@@ -11,7 +11,7 @@ import { code } from "../text/wording";
 import { columnNamed } from "./alterations";
 import type { Coverage } from "./coverage";
 import { type Days, dayOf } from "./days";
-import { createTable, type Definition, definitionOf, differencesBetween, storageOf } from "./definition";
+import { becoming, createTable, type Definition, definitionOf, differencesBetween, storageOf } from "./definition";
 import { Epoch, epochEdits } from "./epoch";
 import { idleQuery, idling, WHY_IDLE } from "./idle-query";
 import { helperOf, sqlOf, subjectIn } from "./names";
@@ -42,7 +42,7 @@ export class Replacement {
     private readonly scene: Scene,
   ) {
     this.owner = scope.writersOf(table).find(({ model }) => model.view.inner === table);
-    this.subject = subjectIn(scene, this.owner?.model.view ?? table);
+    this.subject = becoming(subjectIn(scene, this.owner?.model.view ?? table), wanted);
     this.next = helperOf(this.subject, "next");
     this.computed = recomputation?.coverage.keeps ? helperOf(this.subject, "new") : this.next;
   }

@@ -30,7 +30,7 @@ export function migrationFiles({ up, down }: Migration, slug: string, place: Pla
   const use = up[0]?.kind === "use" ? [up[0]] : [];
   const print = (changes: readonly SchemaChange[]): string =>
     printChanges(checkingSession(changes, printing), printing);
-  const needsSession = use.length + settingsNeededBy(up, printing.version).length > 0;
+  const needsSession = use.length + settingsToCheck(up, printing).length > 0;
   return next.files({
     up: print(up),
     down: print(down?.length ? [...use, ...down] : [NO_WAY_BACK]),
@@ -41,14 +41,14 @@ export function migrationFiles({ up, down }: Migration, slug: string, place: Pla
 }
 
 /** Most tools send each statement by itself. A USE or a SET then does nothing, and the rest must not run. */
-function checkingSession(changes: readonly SchemaChange[], { version }: PrintOptions): SchemaChange[] {
+function checkingSession(changes: readonly SchemaChange[], printing: PrintOptions): SchemaChange[] {
   const stopUnless = (condition: string, word: string, remedy: string): SchemaChange =>
     stopIfAny(
       `FROM system.one WHERE NOT (${condition})`,
       `${word} has had no effect, since the statements do not run in one session. ${remedy}`,
       `Stop if the ${word} has not lasted.`,
     );
-  const settings = settingsNeededBy(changes, version).map(({ name }) =>
+  const settings = settingsToCheck(changes, printing).map((name) =>
     stopUnless(`getSetting(${quote(name)})`, "SET", `Set ${name} in the profile of this user.`),
   );
   return [
@@ -59,6 +59,10 @@ function checkingSession(changes: readonly SchemaChange[], { version }: PrintOpt
       return [change, stopUnless(`currentDatabase() = ${quote(database)}`, "USE", `Connect to ${database}.`)];
     }),
   ];
+}
+
+function settingsToCheck(changes: readonly SchemaChange[], { version }: PrintOptions): string[] {
+  return settingsNeededBy(changes, version).flatMap(({ name, isOfSession }) => (isOfSession ? [] : name));
 }
 
 /** Nothing for a placeholder, which may not be filled in inside a string. */

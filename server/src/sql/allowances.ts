@@ -1,35 +1,55 @@
-import { CODEC_SETTINGS, TABLE_ALLOWANCES } from "../dialect/gated";
+import { liftsCheck, TABLE_ALLOWANCES, TTL_SETTING } from "../dialect/gated";
 import type { Schema } from "../graph/analyze";
 import type { Step } from "../replay/steps";
 import { referenceTo } from "../schema/names";
-import type { SchemaObject } from "../schema/objects";
+import type { SchemaObject, Table } from "../schema/objects";
 import { switchOf } from "../schema/settings";
+import { tokenize } from "../syntax/lexer";
+import type { Statement } from "../syntax/statement-tree";
+import { groupBy } from "../text/collections";
+import type { Allowance } from "./changes";
 import { textAt } from "./edits";
 
-/** The settings that the files switch on for a table's definition, which ClickHouse checks again in a copy or an ALTER. */
-export function allowancesOf(object: SchemaObject, schema: Schema): string[] {
+/** The settings that the files switch on for an object's definition, which ClickHouse checks again in a copy or an ALTER. */
+export function allowancesOf(object: SchemaObject, schema: Schema): Allowance[] {
   const table = object.kind === "materialized-view" ? object.inner : object;
-  if (table?.kind !== "table") return [];
-  const steps = [...stepsDefining(object, schema)];
-  return [...CODEC_SETTINGS, ...TABLE_ALLOWANCES].filter((name) => steps.some((step) => switchesOn(step, name)));
+  const steps = stepsDefining(object, schema);
+  const ofSessions = steps.flatMap(({ session }) =>
+    [...session].flatMap(([name, setting]) => (liftsCheck(name) && switchOf(setting) ? name : [])),
+  );
+  const own = table?.kind === "table" ? steps.flatMap(ownAllowancesOf) : [];
+  return [...new Set([...ofSessions, ...own])]
+    .filter((name) => name !== TTL_SETTING || (table?.kind === "table" && hasTtlNow(table)))
+    .map((name) => ({ name, isOfSession: !own.includes(name) }));
 }
 
-/** Under its present name and its first, and those of the table that it was created as. */
-function stepsDefining({ name, origin }: SchemaObject, schema: Schema): Set<Step> {
-  const { statement, database } = origin;
-  const first = schema.stepOf(statement);
-  const names = [name, ...(first?.changes.flatMap(({ after }) => after?.name ?? []) ?? [])];
-  const steps = names
-    .flatMap((each) => schema.timeline.changesTo(each))
-    .flatMap(({ cause, step }) => (cause === "create" || cause === "alter" ? step : []));
+function hasTtlNow({ ttl, columns }: Table): boolean {
+  return ttl.length > 0 || [...columns.byName.values()].some((column) => column.ttl);
+}
+
+/** Each step that creates or alters an object, by the object's CREATE, which no RENAME changes. */
+const stepsBySchema = new WeakMap<Schema, ReadonlyMap<Statement | undefined, readonly { step: Step }[]>>();
+
+/** With those of the table that it was created as. */
+function stepsDefining({ origin: { statement, database } }: SchemaObject, schema: Schema): Step[] {
+  let index = stepsBySchema.get(schema);
+  if (!index) {
+    const changes = schema.steps.flatMap((step) => step.changes).filter(({ cause }) => /^(create|alter)$/.test(cause));
+    stepsBySchema.set(schema, (index = groupBy(changes, ({ after }) => after?.origin.statement)));
+  }
+  const steps = [...new Set(index.get(statement)?.map(({ step }) => step))];
   const reference = statement.kind === "create-table" && statement.like && referenceTo(statement.like, database);
-  const like = first && reference && schema.timeline.findOwn(reference, first.index);
-  return new Set([...steps, ...(like ? stepsDefining(like, schema) : [])]);
+  const like = steps[0] && reference && schema.timeline.findOwn(reference, steps[0].index);
+  return like ? [...stepsDefining(like, schema), ...steps] : steps;
 }
 
-function switchesOn({ session, file, statement }: Step, name: string): boolean {
-  const setting = session.get(name);
-  if (setting && switchOf(setting) !== false) return true;
-  // The tree keeps no SETTINGS of an ALTER.
-  return new RegExp(String.raw`\b${name}\s*=(?!\s*'?(?:0|false)\b)`, "i").test(textAt(file, statement));
+/** From its tokens, since the tree keeps no SETTINGS of an ALTER. */
+function ownAllowancesOf({ file, statement }: Step): string[] {
+  const sql = textAt(file, statement);
+  if (!sql.includes("allow_")) return [];
+  return [...tokenize(sql)].flatMap(({ text }, index, all) =>
+    TABLE_ALLOWANCES.includes(text) && all[index + 1]?.key === "=" && /^(1|true)$/i.test(all[index + 2]?.text ?? "")
+      ? text
+      : [],
+  );
 }

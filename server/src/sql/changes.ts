@@ -80,8 +80,14 @@ export interface Subject {
   readonly name: TableName;
   /** The whole clause: `ON CLUSTER main`, or a placeholder that stands for one. */
   readonly cluster?: Verbatim;
-  /** The settings under which its table was defined. */
-  readonly allowances?: readonly string[];
+  readonly allowances?: readonly Allowance[];
+}
+
+/** A setting under which an object was defined. */
+export interface Allowance {
+  readonly name: string;
+  /** By a SET, which may have been meant for another statement. */
+  readonly isOfSession: boolean;
 }
 
 export interface NewColumn {

@@ -2,16 +2,20 @@ import { CODEC_SETTINGS, settingsForType } from "../dialect/gated";
 import { printType } from "../dialect/type-printer";
 import { EXPERIMENTS, isAtLeast, printVersion, SINCE, type Version } from "../dialect/versions";
 import { code } from "../text/wording";
-import type { NewColumn, Schedule, SchemaChange, Subject } from "./changes";
+import type { Allowance, NewColumn, Schedule, SchemaChange } from "./changes";
 import { Refusal } from "./refusal";
 
 const WITHOUT_SESSION = "If your tool keeps no session, set it in the user's profile.";
 
+interface Needed {
+  readonly name: string;
+  readonly why: string;
+  /** It repeats a SET of the user's. Where that did not last, the setting is in the profile or is not needed. */
+  readonly isOfSession?: boolean;
+}
+
 /** The settings to switch on before a server takes `changes`. It refuses those that no setting would help. */
-export function settingsNeededBy(
-  changes: readonly SchemaChange[],
-  version: Version | undefined,
-): { name: string; why: string }[] {
+export function settingsNeededBy(changes: readonly SchemaChange[], version: Version | undefined): Needed[] {
   for (const schedule of changes.map(scheduleOf)) {
     const obstacle = schedule && whyNoRefresh(version, schedule);
     if (obstacle) throw new Refusal(obstacle);
@@ -32,23 +36,25 @@ export function settingsNeededBy(
       why: `A column of ${code(printType(type) ?? "this type")} needs this setting. ${WITHOUT_SESSION}`,
     })),
   );
-  const ofTables = changes.flatMap(allowancesUsedBy).map((name) => ({
+  const allowances = changes.flatMap(allowancesUsedBy).map(({ name, isOfSession }) => ({
     name,
-    why: `A table below was defined with this setting, and ClickHouse checks it again. ${WITHOUT_SESSION}`,
+    why: `What is changed below was defined with this setting, and ClickHouse may check it again.${isOfSession ? "" : ` ${WITHOUT_SESSION}`}`,
+    isOfSession,
   }));
-  return [...experiments, ...new Map([...ofTypes, ...ofTables].map((setting) => [setting.name, setting])).values()];
+  const all = [...allowances.sort((a, b) => Number(b.isOfSession) - Number(a.isOfSession)), ...ofTypes];
+  return [...experiments, ...new Map(all.map((setting) => [setting.name, setting])).values()];
 }
 
-function allowancesUsedBy(change: SchemaChange): readonly string[] {
-  const allowances = tableDefinedBy(change)?.allowances ?? [];
-  const writesCodec = columnsMadeBy(change).some(({ clauses }) => clauses?.includes("CODEC("));
-  return allowances.filter((name) => !CODEC_SETTINGS.includes(name) || (writesCodec && !change.unlisted));
-}
-
-function tableDefinedBy(change: SchemaChange): Subject | undefined {
-  if (change.kind === "create-table" || change.kind === "create-table-as") return change.table;
-  if (change.kind === "create-materialized-view") return "to" in change.target ? undefined : change.view;
-  return change.kind === "alter" && !modifiesQuery(change) ? change.table : undefined;
+function allowancesUsedBy(change: SchemaChange): readonly Allowance[] {
+  const isView = change.kind === "create-materialized-view";
+  if (!isView && change.kind !== "alter" && change.kind !== "create-table" && change.kind !== "create-table-as")
+    return [];
+  const { allowances = [] } = isView ? change.view : change.table;
+  const definesTable = isView ? !("to" in change.target) : !modifiesQuery(change);
+  const writesCodec = !change.unlisted && columnsMadeBy(change).some(({ clauses }) => clauses?.includes("CODEC("));
+  return allowances.filter(({ name, isOfSession }) =>
+    CODEC_SETTINGS.includes(name) ? writesCodec : definesTable || isOfSession,
+  );
 }
 
 function columnsMadeBy(change: SchemaChange): readonly Pick<NewColumn, "type" | "clauses">[] {
