@@ -130,6 +130,11 @@ export function isSameObject(a: SchemaObject | undefined, b: SchemaObject | unde
   return a !== undefined && a.origin.statement === b?.origin.statement;
 }
 
+/** On its rows or on a column. `hasTtl` also counts one that is gone. */
+export function hasTtlNow({ ttl, columns }: Table): boolean {
+  return ttl.length > 0 || [...columns.byName.values()].some((column) => column.ttl);
+}
+
 /** MATERIALIZED and ALIAS columns compute their own values. */
 export function isWritable(column: Column): boolean {
   return column.default?.kind !== "materialized" && column.default?.kind !== "alias";

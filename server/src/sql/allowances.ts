@@ -1,12 +1,11 @@
 import { liftsCheck, TABLE_ALLOWANCES, TTL_SETTING } from "../dialect/gated";
 import type { Schema } from "../graph/analyze";
+import { changesDefining } from "../graph/defining-changes";
 import type { Step } from "../replay/steps";
 import { referenceTo } from "../schema/names";
-import type { SchemaObject, Table } from "../schema/objects";
+import { hasTtlNow, type SchemaObject } from "../schema/objects";
 import { switchOf } from "../schema/settings";
 import { tokenize } from "../syntax/lexer";
-import type { Statement } from "../syntax/statement-tree";
-import { groupBy } from "../text/collections";
 import type { Allowance } from "./changes";
 import { textAt } from "./edits";
 
@@ -23,21 +22,10 @@ export function allowancesOf(object: SchemaObject, schema: Schema): Allowance[] 
     .map((name) => ({ name, isOfSession: !own.includes(name) }));
 }
 
-function hasTtlNow({ ttl, columns }: Table): boolean {
-  return ttl.length > 0 || [...columns.byName.values()].some((column) => column.ttl);
-}
-
-/** Each step that creates or alters an object, by the object's CREATE, which no RENAME changes. */
-const stepsBySchema = new WeakMap<Schema, ReadonlyMap<Statement | undefined, readonly { step: Step }[]>>();
-
 /** With those of the table that it was created as. */
-function stepsDefining({ origin: { statement, database } }: SchemaObject, schema: Schema): Step[] {
-  let index = stepsBySchema.get(schema);
-  if (!index) {
-    const changes = schema.steps.flatMap((step) => step.changes).filter(({ cause }) => /^(create|alter)$/.test(cause));
-    stepsBySchema.set(schema, (index = groupBy(changes, ({ after }) => after?.origin.statement)));
-  }
-  const steps = [...new Set(index.get(statement)?.map(({ step }) => step))];
+function stepsDefining(object: SchemaObject, schema: Schema): Step[] {
+  const { statement, database } = object.origin;
+  const steps = [...new Set(changesDefining(object, schema).map(({ step }) => step))];
   const reference = statement.kind === "create-table" && statement.like && referenceTo(statement.like, database);
   const like = steps[0] && reference && schema.timeline.findOwn(reference, steps[0].index);
   return like ? [...stepsDefining(like, schema), ...steps] : steps;

@@ -41,6 +41,7 @@ export function settingsNeededBy(changes: readonly SchemaChange[], version: Vers
     why: `What is changed below was defined with this setting, and ClickHouse may check it again.${isOfSession ? "" : ` ${WITHOUT_SESSION}`}`,
     isOfSession,
   }));
+  // Of two with one name the later counts, so one that is surely needed is still checked.
   const all = [...allowances.sort((a, b) => Number(b.isOfSession) - Number(a.isOfSession)), ...ofTypes];
   return [...experiments, ...new Map(all.map((setting) => [setting.name, setting])).values()];
 }

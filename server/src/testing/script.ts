@@ -11,7 +11,7 @@ import { type Abilities, maxPartitionsFor, PARTITION_LIMIT, settingsFor } from "
 import { END } from "../replay/timeline";
 import { type Lookup, storageOf } from "../schema/lookup";
 import { named } from "../schema/names";
-import type { Dictionary, SchemaObject, Table } from "../schema/objects";
+import { type Dictionary, hasTtlNow, type SchemaObject, type Table } from "../schema/objects";
 import type { CreateDictionary } from "../syntax/statement-tree";
 import { counted } from "../text/printable";
 import { listOf } from "../text/wording";
@@ -226,10 +226,7 @@ class ScriptWriter {
     const unread = this.schema.steps.filter(({ statement }) => statement.broken).length;
     return [
       ...(unread > 0 ? [`chmv cannot read ${counted(unread, "statement")} of the schema, which may matter.`] : []),
-      ...say(
-        tables.filter(({ ttl, columns }) => ttl.length > 0 || [...columns.byName.values()].some((each) => each.ttl)),
-        (names) => `No TTL is applied to ${names}.`,
-      ),
+      ...say(tables.filter(hasTtlNow), (names) => `No TTL is applied to ${names}.`),
       ...say(
         tables.filter(({ elements }) => elements.some(({ kind }) => kind === "constraint")),
         (names) => `No constraint is checked on ${names}.`,

@@ -5,6 +5,7 @@ import { isFullyKnown } from "../../dialect/type-traits";
 import { UNKNOWN } from "../../dialect/types";
 import { isAtLeast, SINCE } from "../../dialect/versions";
 import type { Schema } from "../../graph/analyze";
+import { changesDefining } from "../../graph/defining-changes";
 import type { Change } from "../../replay/steps";
 import { END } from "../../replay/timeline";
 import type { Resolution } from "../../resolve/model";
@@ -14,7 +15,6 @@ import { named } from "../../schema/names";
 import {
   type Column,
   type Dictionary,
-  isSameObject,
   type Origin,
   type SchemaObject,
   type SqlFunction,
@@ -188,9 +188,7 @@ export class Stage implements Names {
   }
 
   private alterationsOf(table: Table): Change[] {
-    return this.schema.steps.flatMap(({ changes }) =>
-      changes.filter(({ cause, after }) => cause === "alter" && isSameObject(after, table)),
-    );
+    return changesDefining(table, this.schema).filter(({ cause }) => cause === "alter");
   }
 
   private defineDictionary(object: Dictionary, name: string): void {
