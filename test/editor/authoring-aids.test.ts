@@ -109,7 +109,6 @@ describe("in VS Code", { timeout: 240_000 }, () => {
     await page.locator(".view-line", { hasText: "events_hourly_mv" }).waitFor();
     expect(await page.locator('[id="status.editor.mode"]').innerText()).toBe("ClickHouse SQL");
 
-    // The walkthrough moves on by itself once a step is done, which would take the button from under the pointer.
     await page.locator(".getting-started-step", { hasText: "Write a rollup" }).locator(".complete").waitFor();
     await workbench.lens("Triggers 1 view").waitFor();
     // The click leaves no text editor active.

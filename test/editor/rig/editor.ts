@@ -12,6 +12,8 @@ const QUIET_SETTINGS = {
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.tips.enabled": false,
+  // With motion, a walkthrough's step takes the focus 250 ms after its click, from whatever has opened by then.
+  "workbench.reduceMotion": "on",
   "chat.disableAIFeatures": true,
   "telemetry.telemetryLevel": "off",
   "extensions.autoCheckUpdates": false,
