@@ -1,7 +1,9 @@
+import { TTL_SETTING } from "../dialect/gated";
 import { printLiteral, quote } from "../dialect/literals";
 import { isAtLeast, printVersion, SINCE } from "../dialect/versions";
 import type { Schema } from "../graph/analyze";
 import type { ViewModel } from "../graph/model";
+import { isSwitchedOn } from "../schema/settings";
 import { type Engine, rowsOf } from "./engine";
 import { isLocalSetting } from "./local/allowed";
 
@@ -62,10 +64,9 @@ export function maxPartitionsFor(chain: readonly ViewModel[]): number {
 export function settingsFor(chain: readonly ViewModel[], schema: Schema, { settings }: Abilities): string {
   const { version } = schema.server;
   const wanted = new Map<string, string>(version ? [["compatibility", quote(printVersion(version))]] : []);
-  // It may stand in another file than the view's, or after an ALTER, whose own settings the tree does not keep.
-  const files = new Set(schema.steps.map(({ file }) => file));
-  if ([...files].some(({ text }) => /\ballow_suspicious_ttl_expressions\s*=\s*'?(1|true)/i.test(text)))
-    wanted.set("allow_suspicious_ttl_expressions", "1");
+  // It may stand in another file than the view's.
+  if (schema.steps.some(({ statement }) => isSwitchedOn(statement.allSettings, TTL_SETTING)))
+    wanted.set(TTL_SETTING, "1");
   for (const [name, { value }] of chain.flatMap(({ step }) => [...step.session])) {
     if (isLocalSetting(name) && value?.kind === "literal" && !value.templated) wanted.set(name, printLiteral(value));
   }

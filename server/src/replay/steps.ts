@@ -2,6 +2,7 @@ import type { Version } from "../dialect/versions";
 import type { FileGroup } from "../project/plan";
 import type { Reference } from "../schema/names";
 import type { Origin, SchemaObject } from "../schema/objects";
+import { findSetting } from "../schema/settings";
 import type { Setting } from "../syntax/query-tree";
 import type { AlterAction } from "../syntax/statement-tree";
 import type { Span } from "../text/span";
@@ -44,4 +45,9 @@ export interface Touch {
   readonly action?: AlterAction;
   /** The other table of a partition's move or copy. */
   readonly other?: SchemaObject;
+}
+
+/** As the statement gives it, or else its session. */
+export function settingOf({ statement, session }: Step, name: string): Setting | undefined {
+  return findSetting(statement.allSettings, name) ?? session.get(name);
 }

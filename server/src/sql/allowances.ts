@@ -4,10 +4,8 @@ import { changesDefining } from "../graph/defining-changes";
 import type { Step } from "../replay/steps";
 import { referenceTo } from "../schema/names";
 import { hasTtlNow, type SchemaObject } from "../schema/objects";
-import { switchOf } from "../schema/settings";
-import { tokenize } from "../syntax/lexer";
+import { isSwitchedOn, switchOf } from "../schema/settings";
 import type { Allowance } from "./changes";
-import { textAt } from "./edits";
 
 /** The settings that the files switch on for an object's definition, which ClickHouse checks again in a copy or an ALTER. */
 export function allowancesOf(object: SchemaObject, schema: Schema): Allowance[] {
@@ -31,13 +29,6 @@ function stepsDefining(object: SchemaObject, schema: Schema): Step[] {
   return like ? [...stepsDefining(like, schema), ...steps] : steps;
 }
 
-/** From its tokens, since the tree keeps no SETTINGS of an ALTER. */
-function ownAllowancesOf({ file, statement }: Step): string[] {
-  const sql = textAt(file, statement);
-  if (!sql.includes("allow_")) return [];
-  return [...tokenize(sql)].flatMap(({ text }, index, all) =>
-    TABLE_ALLOWANCES.includes(text) && all[index + 1]?.key === "=" && /^(1|true)$/i.test(all[index + 2]?.text ?? "")
-      ? text
-      : [],
-  );
+function ownAllowancesOf({ statement }: Step): string[] {
+  return TABLE_ALLOWANCES.filter((name) => isSwitchedOn(statement.allSettings, name));
 }

@@ -124,6 +124,7 @@ export function parseSettings(p: Parser): Setting[] {
     p.advance();
     settings.push(parseSetting(p));
   }
+  for (const setting of settings) p.allSettings.push(setting);
   return settings;
 }
 

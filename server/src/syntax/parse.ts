@@ -1,5 +1,5 @@
 import { Expansion } from "../text/expansion";
-import { NONE } from "../text/lists";
+import { kept, NONE } from "../text/lists";
 import type { Span } from "../text/span";
 import { LINE_STARTERS } from "./keywords";
 import { Lexer } from "./lexer";
@@ -97,6 +97,7 @@ function unreadRest({ start, end }: Span, excess: string): Statement {
     problems,
     holes: [],
     castTypes: [],
+    allSettings: NONE,
   };
 }
 
@@ -177,6 +178,7 @@ function toStatement(reading: Reading, read: StatementTokens, stopsEarly: boolea
     problems: problemsOf(reading),
     holes,
     castTypes: parser.castTypes,
+    allSettings: kept(parser.allSettings),
     ...body,
   };
 }

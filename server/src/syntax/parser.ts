@@ -1,6 +1,6 @@
 import { kept, NONE } from "../text/lists";
 import type { Span } from "../text/span";
-import type { Expr, Identifier, ObjectName, Query, TypeNode } from "./query-tree";
+import type { Expr, Identifier, ObjectName, Query, Setting, TypeNode } from "./query-tree";
 import type { SyntaxProblem } from "./statement-tree";
 import { isName, type Token } from "./token";
 
@@ -33,6 +33,7 @@ export class Parser {
   /** What the statement creates or changes, kept for when it fails. */
   readonly subjects: ObjectName[] = [];
   readonly castTypes: TypeNode[] = [];
+  readonly allSettings: Setting[] = [];
   depth = 0;
   /** The height of the tree under construction, measured from the statement. */
   height = 0;
@@ -222,6 +223,7 @@ export class Parser {
   attempt<T>(parse: (parser: Parser) => T): T | undefined {
     const { index, depth } = this;
     const castCount = this.castTypes.length;
+    const settingCount = this.allSettings.length;
     this.speculating++;
     try {
       return parse(this);
@@ -230,6 +232,7 @@ export class Parser {
       this.moveTo(index);
       this.depth = depth;
       this.castTypes.length = castCount;
+      this.allSettings.length = settingCount;
       return undefined;
     } finally {
       this.speculating--;

@@ -21,6 +21,8 @@ export interface StatementFrame extends Span {
   readonly holes: readonly Span[];
   /** The type of each cast in it. */
   readonly castTypes: readonly TypeNode[];
+  /** Each setting in it, in the order written: those of its queries, of its table, and at its end. */
+  readonly allSettings: readonly Setting[];
 }
 
 export interface SyntaxProblem extends Span {

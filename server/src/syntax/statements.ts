@@ -7,7 +7,7 @@ import { parseExpression, parseSettings, startsQuery } from "./items";
 import { literal } from "./nodes";
 import type { Parser } from "./parser";
 import { parseWith } from "./queries";
-import type { Query, Setting } from "./query-tree";
+import type { Query } from "./query-tree";
 import type { Drop, Insert, ObjectKeyword, Rename, StatementBody } from "./statement-tree";
 import { keywords } from "./token";
 
@@ -120,7 +120,7 @@ function skipOtherObject(p: Parser): StatementBody {
     p.expected("TABLE, VIEW, MATERIALIZED VIEW, DICTIONARY, DATABASE or FUNCTION");
   }
   if (!PROFILE_OBJECTS.has(p.token.key)) return skipRest(p, SKIPPED);
-  const settings: Setting[] = [];
+  const settings = p.allSettings;
   for (; !p.atEnd && p.token.kind !== "invalid"; p.advance()) {
     const value = p.peek(2);
     if (p.token.kind !== "word" || p.peek().key !== "=") continue;

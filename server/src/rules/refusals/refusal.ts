@@ -2,7 +2,7 @@ import { partsOf } from "../../dialect/type-traits";
 import type { DataType } from "../../dialect/types";
 import { ALLOWANCES, isAtLeast, printVersion } from "../../dialect/versions";
 import type { Schema } from "../../graph/analyze";
-import type { Step } from "../../replay/steps";
+import { settingOf, type Step } from "../../replay/steps";
 import type { Value } from "../../resolve/model";
 import { isSameObject } from "../../schema/objects";
 import { findSetting, switchOf } from "../../schema/settings";
@@ -49,9 +49,8 @@ export function mayBeOn(
     statement.kind === "set" && statement.scope === "profile" ? statement.settings : [],
   );
   return names.some((name) => {
-    const setting = findSetting(settings, name) ?? step.session.get(name) ?? findSetting(ofProfiles, name);
-    // The tree keeps no SETTINGS of an ALTER, and those of an outer SELECT hold too.
-    return setting ? switchOf(setting) !== false : textAt(step.file, step.statement).includes(name);
+    const setting = findSetting(settings, name) ?? settingOf(step, name) ?? findSetting(ofProfiles, name);
+    return setting !== undefined && switchOf(setting) !== false;
   });
 }
 
