@@ -14,16 +14,23 @@ export const NULLABLE_TUPLE_SETTINGS = [
 /** ClickHouse checks a codec only in the statement that writes it. */
 export const CODEC_SETTINGS: readonly string[] = ["allow_suspicious_codecs", "allow_experimental_codecs"];
 
+/** With this off, a CREATE or an ADD COLUMN keeps a Nested column whole, and does not store it as one array a member. */
+export const FLATTEN_NESTED = "flatten_nested";
+
 export const TTL_SETTING = "allow_suspicious_ttl_expressions";
 
 /** Among a CREATE's SETTINGS these hold for that one statement, and the table does not keep them. */
 export const STATEMENT_ALLOWANCES: readonly string[] = [...CODEC_SETTINGS, TTL_SETTING, "allow_suspicious_primary_key"];
 
+/** An ALTER takes these from its session, but a CREATE only from the SETTINGS of its table. */
+export const INDEX_SETTINGS: readonly string[] = ["allow_suspicious_indices", "allow_minmax_index_for_json"];
+
 /** What these allow may be checked again by an ALTER of the table, or by a CREATE of one like it. */
-export const TABLE_ALLOWANCES: readonly string[] = [...STATEMENT_ALLOWANCES, "allow_suspicious_indices"];
+export const TABLE_ALLOWANCES: readonly string[] = [...STATEMENT_ALLOWANCES, ...INDEX_SETTINGS];
 
 /** Whether a setting only lets ClickHouse accept more definitions. Those that depend on the version alone are apart. */
 export function liftsCheck(setting: string): boolean {
+  if (INDEX_SETTINGS.includes(setting)) return true;
   return (
     /^allow_(?:suspicious|deprecated|nonconst|experimental)_(?!analyzer$)/.test(setting) &&
     Object.values(EXPERIMENTS).every((experiment) => experiment.setting !== setting)

@@ -3,7 +3,7 @@ import { identifier } from "../dialect/identifiers";
 import { printType } from "../dialect/type-names";
 import type { SourceFile } from "../project/plan";
 import type { Column, Key, SchemaObject, Table } from "../schema/objects";
-import { textAt } from "../sql/edits";
+import { presentText, textAt } from "../sql/edits";
 import { tokenize } from "../syntax/lexer";
 import type { Span } from "../text/span";
 
@@ -31,7 +31,7 @@ export function copyOf(object: SchemaObject, storage: Table | undefined, name: s
 
 function columnOf({ name, type, typeLocation, origin, default: given }: Column): string | undefined {
   const printed = printType(type) ?? (typeLocation && sqlAt(origin.file, typeLocation));
-  const value = given?.expr ? ` ${sqlAt(given.file, given.expr)}` : "";
+  const value = given?.expr ? ` ${oneLine(presentText(given, given.expr))}` : "";
   const rest = given ? ` ${given.kind.toUpperCase()}${value}` : "";
   return printed === undefined && !given ? undefined : `${identifier(name)}${printed ? ` ${printed}` : ""}${rest}`;
 }
@@ -50,7 +50,7 @@ function storageOf({ engine, origin: { file }, partitionKey, sortingKey, ttl, se
     `(${(exprs.length > 0 ? exprs.map((expr) => sqlAt(file, expr)) : Array.from(columns, identifier)).join(", ")})`;
   if (partitionKey.exprs.length > 0) clauses.push(`PARTITION BY ${keyOf(partitionKey)}`);
   if (sortingKey) clauses.push(`ORDER BY ${keyOf(sortingKey).replace(/^\(\)$/, "tuple()")}`);
-  if (ttl.length > 0) clauses.push(`TTL ${ttl.map((rule) => sqlAt(rule.file, rule)).join(", ")}`);
+  if (ttl.length > 0) clauses.push(`TTL ${ttl.map((rule) => oneLine(presentText(rule, rule))).join(", ")}`);
   // `disk = disk(secret_access_key = …)` is a setting too.
   const numbers = [...settings].flatMap(([key, { value }]) =>
     value?.kind === "literal" && value.type === "number" ? `${key} = ${value.text}` : [],
@@ -58,9 +58,12 @@ function storageOf({ engine, origin: { file }, partitionKey, sortingKey, ttl, se
   return numbers.length > 0 ? [...clauses, `SETTINGS ${numbers.join(", ")}`] : clauses;
 }
 
-/** On one line, without comments. */
 function sqlAt(file: SourceFile, span: Span): string {
-  const text = textAt(file, span);
+  return oneLine(textAt(file, span));
+}
+
+/** Without comments and secrets. */
+function oneLine(text: string): string {
   const isHidden = MAY_HOLD_SECRET.test(text.replace(/'(?:[^'\\]|\\.)*'/g, ""));
   let sql = "";
   let end = 0;

@@ -1,15 +1,15 @@
 import { identifier } from "../dialect/identifiers";
 import { classifyEngine, type EngineFamily, mergeTreeNameOf } from "../dialect/engines";
-import { STATEMENT_ALLOWANCES } from "../dialect/gated";
+import { FLATTEN_NESTED, STATEMENT_ALLOWANCES } from "../dialect/gated";
 import { quote } from "../dialect/literals";
 import { printType } from "../dialect/type-printer";
 import type { Schema } from "../graph/analyze";
 import type { SourceFile } from "../project/plan";
 import { named, referenceTo } from "../schema/names";
 import type { Column, Key, Origin, Table } from "../schema/objects";
-import { allowancesOf } from "../sql/allowances";
+import { allowancesOf, indexSettingsOf } from "../sql/allowances";
 import type { Allowance, NewColumn, NewStorage, SchemaChange, Settings, Subject } from "../sql/changes";
-import { textAt } from "../sql/edits";
+import { presentText, textAt, textOfElement } from "../sql/edits";
 import { keyTuple } from "../sql/layout";
 import { writtenName } from "../sql/placeholders";
 import { printTableName } from "../sql/print";
@@ -35,6 +35,8 @@ export interface Definition {
   readonly settings: Settings;
   readonly comment?: string;
   readonly allowances?: readonly Allowance[];
+  /** Settings that the table does without, and that a CREATE with its indexes needs. */
+  readonly indexSettings?: readonly string[];
   /** Why the files do not show all of it, as a clause. */
   readonly gap?: string;
 }
@@ -57,20 +59,21 @@ export function definitionOf(table: Table, schema: Schema): Definition {
   const name = storage?.engine ? writtenName(origin, storage.engine.name).sql : table.engine.name;
   const partition = partsOfKey(table.partitionKey, table, schema);
   const cluster = clusterClauseOf(origin)?.sql ?? "";
-  const settings = [...table.settings].filter(([key]) => !STATEMENT_ALLOWANCES.includes(key));
+  const settings = [...table.settings].filter(([key]) => key !== FLATTEN_NESTED && !STATEMENT_ALLOWANCES.includes(key));
   const isWhole = !table.columns.open && statement.holes.every((hole) => cluster.includes(textAt(file, hole)));
   return {
     columns: Array.from(table.columns.byName.values(), (column) => columnOf(column, schema)),
-    elements: table.elements.map((element) => `${element.kind.toUpperCase()} ${textAt(element.file, element)}`),
+    elements: table.elements.map((element) => textOfElement(element)),
     engine: { name, replication, args: args.slice(replication.length) },
     orderBy: partsOfKey(table.sortingKey, table, schema),
     partitionBy: partition.length > 0 ? keyTuple(partition) : undefined,
     primaryKey: storage?.orderBy ? text((storage.primaryKey ?? list?.primaryKey)?.expr) : undefined,
     sampleBy: text(storage?.sampleBy?.expr),
-    ttl: table.ttl.map((rule) => textAt(rule.file, rule)).join(", ") || undefined,
+    ttl: table.ttl.map((rule) => presentText(rule, rule)).join(", ") || undefined,
     settings: Object.fromEntries(settings.map(([key, setting]) => [key, valueOf(setting, schema)])),
     comment: table.comment,
     allowances: allowancesOf(table, schema),
+    indexSettings: indexSettingsOf(table, schema),
     gap: isWhole ? undefined : `a template decides part of ${named(table)}`,
   };
 }
@@ -99,8 +102,8 @@ function indexOfParts(schema: Schema): Map<unknown, SourceFile> {
     for (const { file, statement } of steps) {
       files.set(file.path, file);
       for (const setting of tableSettingsOf(statement)) files.set(setting, file);
-      for (const { codecs, statistics, ttl, settings } of columnDefinitionsOf(statement))
-        for (const part of [codecs, statistics, ttl, settings]) if (part) files.set(part, file);
+      for (const { codecs, statistics, settings } of columnDefinitionsOf(statement))
+        for (const part of [codecs, statistics, settings]) if (part) files.set(part, file);
     }
   }
   return files;
@@ -128,13 +131,13 @@ function columnOf(column: Column, schema: Schema): NewColumn {
     comment !== undefined && `COMMENT ${quote(comment)}`,
     codecs && `CODEC(${codecs.map((codec) => textAt(fileOf(codecs, schema), codec)).join(", ")})`,
     statistics && textAt(fileOf(statistics, schema), statistics),
-    ttl && `TTL ${textAt(fileOf(ttl, schema), ttl)}`,
+    ttl && `TTL ${presentText(ttl, ttl)}`,
     settings && textAt(fileOf(settings, schema), settings),
   ];
   return {
     name,
     type,
-    default: own && { kind: own.kind, sql: own.expr ? textAt(own.file, own.expr) : "" },
+    default: own && { kind: own.kind, sql: own.expr ? presentText(own, own.expr) : "" },
     clauses: clauses.filter(Boolean).join(" ") || undefined,
   };
 }
@@ -176,8 +179,9 @@ export function createTable(table: Subject, definition: Definition, schema: Sche
 }
 
 export function storageOf(table: Subject, definition: Definition, schema: Schema): NewStorage {
-  const { engine, orderBy, partitionBy, primaryKey, sampleBy, ttl, settings, gap } = definition;
+  const { engine, orderBy, partitionBy, primaryKey, sampleBy, ttl, indexSettings = [], gap } = definition;
   if (gap) throw new Refusal(`The table has to be created again, but ${gap}.`);
+  const settings = { ...definition.settings, ...Object.fromEntries(indexSettings.map((name) => [name, "1"])) };
   return {
     engine: engineFor(table, engine, schema),
     orderBy: mergeTreeNameOf(engine.name) && orderBy.map((sql) => ({ sql })),

@@ -6,7 +6,7 @@ import { eventsOf, isLoaded, mayHoldRows } from "../graph/row-events";
 import { baseNameOf } from "../project/paths";
 import { named } from "../schema/names";
 import type { Column, Written } from "../schema/objects";
-import { textOf } from "../sql/draft";
+import { presentText } from "../sql/edits";
 import { visit } from "../syntax/nodes";
 import type { Name } from "../syntax/query-tree";
 import type { TtlRule } from "../syntax/statement-tree";
@@ -65,6 +65,6 @@ export function expiryOf(rule: Written<TtlRule>, column: Column, isSameZone: boo
   const type = quote(printType(bareType(column.type))!);
   return (day) => {
     const edits = names.map(({ start, end }) => ({ start, end, text: `CAST(${day}, ${type})` }));
-    return `${textOf(rule, rule.expr, edits)} <= now() + INTERVAL ${isSameZone ? 1 : 27} HOUR`;
+    return `${presentText(rule, rule.expr, edits)} <= now() + INTERVAL ${isSameZone ? 1 : 27} HOUR`;
   };
 }

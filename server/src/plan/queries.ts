@@ -8,7 +8,7 @@ import { boundsOf } from "../semantics/cutoffs";
 import { isClock } from "../semantics/volatility";
 import type { SchemaChange, Subject } from "../sql/changes";
 import { type Draft, draftOf, textOf } from "../sql/draft";
-import { textAt } from "../sql/edits";
+import { presentText } from "../sql/edits";
 import { sourceFilterEdits } from "../sql/filters";
 import { Refusal } from "../sql/refusal";
 import { tokenize } from "../syntax/lexer";
@@ -79,7 +79,7 @@ function asInserted(table: Table, filled: readonly string[]): string[] {
   return [...table.columns.byName.values()].map(({ name, type, default: own }) => {
     const text = printType(type);
     if (!text) throw new Refusal(`chmv does not know the type of ${code(name)}.`);
-    const missing = own?.expr ? textAt(own.file, own.expr) : `defaultValueOfTypeName(${quote(text)})`;
+    const missing = own?.expr ? presentText(own, own.expr) : `defaultValueOfTypeName(${quote(text)})`;
     return `CAST(${filled.includes(name) ? identifier(name) : missing}, ${quote(text)}) AS ${identifier(name)}`;
   });
 }

@@ -3,6 +3,7 @@ import type { Schema } from "../graph/analyze";
 import { named } from "../schema/names";
 import { isOrdinary, isSameObject, type SchemaObject, type Table } from "../schema/objects";
 import { type Migration, noted, type SchemaChange, type Settings, type TableChange } from "../sql/changes";
+import { textOfElement } from "../sql/edits";
 import { Refusal } from "../sql/refusal";
 import { allowedSubjectOf, subjectOf } from "../sql/subjects";
 import { code, listOf } from "../text/wording";
@@ -173,7 +174,7 @@ function changesOfClauses(definitions: Definitions, names: Names, stage: Stage):
   const elements = table.elements.filter(({ exprs }) => definitions.uses(exprs, names.from));
   const changes = elements.flatMap((each) => {
     const name = each.name.text;
-    const element = `${each.kind.toUpperCase()} ${definitions.textOf(each, each.exprs, names)}`;
+    const element = textOfElement(each, definitions.renamings(each.exprs, names));
     if (each.kind === "constraint")
       return noted(
         ["The constraint checks the copy."],

@@ -4,7 +4,7 @@ import { named } from "../schema/names";
 import type { Column, Table } from "../schema/objects";
 import { alter, type NewColumn, noted, type SchemaChange, type Subject } from "../sql/changes";
 import type { Scene } from "../sql/draft";
-import { textAt } from "../sql/edits";
+import { presentText } from "../sql/edits";
 import { Refusal } from "../sql/refusal";
 import { quote } from "../dialect/literals";
 import { code } from "../text/wording";
@@ -151,7 +151,8 @@ export class Replacement {
 
   private createAs(table: Subject): SchemaChange {
     const { schema } = this.scene;
-    const isSame = differencesBetween(definitionOf(this.table, schema), this.wanted).length === 0;
+    const present = definitionOf(this.table, schema);
+    const isSame = differencesBetween(present, this.wanted).length === 0 && !present.indexSettings?.length;
     // The server's own definition also has what was added by hand, but a copy of it would claim its path in Keeper.
     return isSame && !this.owner && this.wanted.engine.replication.length === 0
       ? { kind: "create-table-as", table, other: this.subject.name, unlisted: this.wanted.columns }
@@ -208,7 +209,7 @@ export class Replacement {
 /** Such a column's stored values are copied, since an expression such as `now()` would give others. */
 function materializesAlike(own: Column["default"], wanted: NewColumn["default"]): boolean {
   if (own?.kind !== "materialized" || wanted?.kind !== own.kind) return false;
-  return spellingOf(own.expr && textAt(own.file, own.expr)) === spellingOf(wanted.sql);
+  return spellingOf(own.expr && presentText(own, own.expr)) === spellingOf(wanted.sql);
 }
 
 function isFilled({ default: own }: Definition["columns"][number]): boolean {

@@ -1,4 +1,4 @@
-import { TTL_SETTING } from "../dialect/gated";
+import { FLATTEN_NESTED, TTL_SETTING } from "../dialect/gated";
 import { printLiteral, quote } from "../dialect/literals";
 import { isAtLeast, printVersion, SINCE } from "../dialect/versions";
 import type { Schema } from "../graph/analyze";
@@ -24,6 +24,8 @@ const SETTINGS: Readonly<Record<string, string>> = {
   insert_deduplicate: "0",
   insert_allow_materialized_columns: "1",
   insert_null_as_default: "0",
+  // The model has already taken apart those that the files do not keep whole.
+  [FLATTEN_NESTED]: "0",
   // Lifted for chmv's own inserts. A trial sets it for those that stand for the user's.
   [PARTITION_LIMIT]: "0",
   max_query_size: "16777216",

@@ -2,13 +2,19 @@ import type { Column, Columns, Origin, SchemaObject, Table } from "../schema/obj
 import type { AlterAction, ColumnPosition } from "../syntax/statement-tree";
 import { locate } from "../text/span";
 import { defineColumn, toColumns } from "./columns";
+import { withUsesRenamed } from "./renamed-uses";
 import { reuse } from "./reuse";
 import { keyOf, writtenIn } from "./storage";
 
 /** The object after one action of an ALTER; the same object if the action changes no definition. */
-export function alterObject(object: SchemaObject, action: AlterAction, origin: Origin): SchemaObject {
-  return reuse(action, [object, origin.database], (): SchemaObject => {
-    if (object.kind === "table") return alterTable(object, action, origin);
+export function alterObject(
+  object: SchemaObject,
+  action: AlterAction,
+  origin: Origin,
+  flattens: boolean,
+): SchemaObject {
+  return reuse(action, [object, origin.database, flattens], (): SchemaObject => {
+    if (object.kind === "table") return alterTable(object, action, origin, flattens);
     if (object.kind !== "materialized-view") return object;
     if (action.kind === "modify-query") return { ...object, query: action.query, queryOrigin: origin };
     if (action.kind === "modify-refresh" && object.refresh)
@@ -17,7 +23,7 @@ export function alterObject(object: SchemaObject, action: AlterAction, origin: O
   });
 }
 
-function alterTable(table: Table, action: AlterAction, origin: Origin): Table {
+function alterTable(table: Table, action: AlterAction, origin: Origin, flattens: boolean): Table {
   switch (action.kind) {
     case "modify-order-by":
       return { ...table, sortingKey: keyOf(action.orderBy.expr, origin) };
@@ -44,13 +50,15 @@ function alterTable(table: Table, action: AlterAction, origin: Origin): Table {
       return { ...table, settings: new Map(kept) };
     }
     default: {
-      const columns = alterColumns(table.columns, action, origin);
-      return columns === table.columns ? table : { ...table, columns };
+      const columns = alterColumns(table.columns, action, origin, flattens);
+      if (columns === table.columns) return table;
+      const after = { ...table, columns };
+      return action.kind === "rename-column" ? withUsesRenamed(after, action.column.text, action.to.text) : after;
     }
   }
 }
 
-function alterColumns(columns: Columns, action: AlterAction, origin: Origin): Columns {
+function alterColumns(columns: Columns, action: AlterAction, origin: Origin, flattens: boolean): Columns {
   if (!("column" in action) || action.kind === "clear-column") return columns;
   const name = "templated" in action.column ? action.column : action.column.name;
   if (name.templated) return { byName: columns.byName, open: true };
@@ -65,7 +73,7 @@ function alterColumns(columns: Columns, action: AlterAction, origin: Origin): Co
     case "add-column":
       return existing
         ? columns
-        : toColumns(insert(all, defineColumn(action.column, origin), action.position), columns.open);
+        : toColumns(insert(all, defineColumn(action.column, origin, flattens), action.position), columns.open);
     case "drop-column": {
       const kept = all.filter((column) => column !== existing && !column.name.startsWith(`${name.text}.`));
       return kept.length === all.length ? columns : toColumns(kept, columns.open);
@@ -78,7 +86,7 @@ function alterColumns(columns: Columns, action: AlterAction, origin: Origin): Co
       return existing ? replaced({ ...existing, comment: action.comment }) : columns;
     case "modify-column": {
       if (!existing) return columns;
-      const written = defineColumn(action.column, origin)[0]!;
+      const written = defineColumn(action.column, origin, false)[0]!;
       const modified: Column = {
         ...existing,
         ...(action.column.type && { type: written.type, typeLocation: written.typeLocation, origin }),

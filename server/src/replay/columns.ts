@@ -1,13 +1,22 @@
+import { FLATTEN_NESTED } from "../dialect/gated";
 import { makeNullable } from "../dialect/supertype";
 import { typeFromNode } from "../dialect/type-names";
 import { UNKNOWN } from "../dialect/types";
 import type { ResolvedQuery } from "../resolve/model";
 import type { Column, Columns, Origin } from "../schema/objects";
+import { switchOf } from "../schema/settings";
 import type { ColumnDefinition, ColumnList } from "../syntax/statement-tree";
 import { contains, locate } from "../text/span";
+import { settingOf, type Step } from "./steps";
+
+/** Whether a statement stores a Nested column as its arrays. */
+export function flattensNested(step: Step): boolean {
+  const setting = settingOf(step, FLATTEN_NESTED);
+  return !setting || switchOf(setting) !== false;
+}
 
 /** One column, or the arrays that a Nested column is stored as. */
-export function defineColumn(definition: ColumnDefinition, origin: Origin): Column[] {
+export function defineColumn(definition: ColumnDefinition, origin: Origin, flattens: boolean): Column[] {
   const { path } = origin.file;
   const declared = definition.type ? typeFromNode(definition.type) : UNKNOWN;
   const column: Column = {
@@ -17,14 +26,18 @@ export function defineColumn(definition: ColumnDefinition, origin: Origin): Colu
     comment: definition.comment,
     codecs: definition.codecs,
     statistics: definition.statistics,
-    ttl: definition.ttl,
+    ttl: definition.ttl && { ...definition.ttl, file: origin.file },
     settings: definition.settings,
     origin,
     definition: locate(path, definition.name),
     typeLocation: definition.type && locate(path, definition.type),
   };
-  if (declared.kind !== "nested") return [column];
-  return declared.elements.map(({ name, type }) => ({
+  return flattens ? flattened(column) : [column];
+}
+
+export function flattened(column: Column): Column[] {
+  if (column.type.kind !== "nested") return [column];
+  return column.type.elements.map(({ name, type }) => ({
     ...column,
     name: `${column.name}.${name}`,
     type: { kind: "array", element: type },
@@ -32,7 +45,7 @@ export function defineColumn(definition: ColumnDefinition, origin: Origin): Colu
   }));
 }
 
-export function declaredColumns(list: ColumnList, origin: Origin): Columns {
+export function declaredColumns(list: ColumnList, origin: Origin, flattens: boolean): Columns {
   const { holes } = origin.statement;
   // A placeholder after a column is its codec or its TTL, unless it stands on a line of its own.
   const mayAddColumns = holes.some((hole) => contains(list, hole) && standsAlone(origin.file.text, hole.start));
@@ -40,7 +53,7 @@ export function declaredColumns(list: ColumnList, origin: Origin): Columns {
   const byName = new Map<string, Column>();
   for (const definition of list.columns) {
     if (definition.name.templated) continue;
-    for (const column of defineColumn(definition, origin)) byName.set(column.name, column);
+    for (const column of defineColumn(definition, origin, flattens)) byName.set(column.name, column);
   }
   return { byName, open };
 }

@@ -19,7 +19,7 @@ import type { ObjectName, Query } from "../syntax/query-tree";
 import type { CreateDictionary, CreateTable, CreateView } from "../syntax/statement-tree";
 import { NONE } from "../text/lists";
 import { locate } from "../text/span";
-import { columnsOfQuery, declaredColumns, defineColumn, toColumns, ViewColumns } from "./columns";
+import { columnsOfQuery, declaredColumns, defineColumn, flattensNested, toColumns, ViewColumns } from "./columns";
 import { reuse, reuseFrom } from "./reuse";
 import type { Step } from "./steps";
 import { defineStorage, type TableStorage, unknownStorage } from "./storage";
@@ -105,7 +105,8 @@ function defineTable(statement: CreateTable, name: QualifiedName, step: Step, lo
   const { columnList, storage, query } = statement;
   const like = statement.like && lookup.object(referenceTo(statement.like, step.database));
   const resolution = query && !columnList ? resolveInStep(query, step, lookup) : undefined;
-  const declared = reuseFrom(step.memory, [step.database, like, resolution], (): Table => {
+  const flattens = flattensNested(step);
+  const declared = reuseFrom(step.memory, [step.database, like, resolution, flattens], (): Table => {
     const common = commonOf(statement, name, step);
     const { origin, definition } = common;
     const template = like?.kind === "materialized-view" ? like.inner : like?.kind === "table" ? like : undefined;
@@ -114,7 +115,7 @@ function defineTable(statement: CreateTable, name: QualifiedName, step: Step, lo
       ? unknownStorage(definition)
       : defineStorage(storage, columnList, template, origin, definition);
     const columns = columnList?.columns.length
-      ? declaredColumns(columnList, origin)
+      ? declaredColumns(columnList, origin, flattens)
       : resolution
         ? columnsOfQuery(resolution.query, origin)
         : copiedColumns(like, stored);
@@ -143,10 +144,11 @@ function tableOf(common: Common, storage: TableStorage, columns: Columns): Table
 function defineView(statement: CreateView, name: QualifiedName, step: Step, lookup: Lookup): SchemaObject {
   const { query, columnList, refresh } = statement;
   const resolution = resolveInStep(query, step, lookup);
-  return reuseFrom(step.memory, [step.database, resolution], (): SchemaObject => {
+  const flattens = flattensNested(step);
+  return reuseFrom(step.memory, [step.database, resolution, flattens], (): SchemaObject => {
     const common = commonOf(statement, name, step);
     const { origin, definition } = common;
-    const columns = columnsOfView(statement, resolution, origin);
+    const columns = columnsOfView(statement, resolution, origin, flattens);
     if (statement.flavor === "window") return { kind: "opaque", ...common, columns: UNKNOWN_COLUMNS };
     if (statement.flavor !== "materialized") return { kind: "view", ...common, columns, query };
     const to = statement.to && referenceTo(statement.to, step.database);
@@ -157,18 +159,23 @@ function defineView(statement: CreateView, name: QualifiedName, step: Step, look
   });
 }
 
-function columnsOfView({ columnList, to, flavor }: CreateView, { query }: Resolution, origin: Origin): Columns {
+function columnsOfView(
+  { columnList, to, flavor }: CreateView,
+  { query }: Resolution,
+  origin: Origin,
+  flattens: boolean,
+): Columns {
   const writesTo = to !== undefined && flavor === "materialized";
   if (origin.statement.broken) return UNKNOWN_COLUMNS;
   if (!columnList?.columns.length) return writesTo ? new ViewColumns(query, origin) : columnsOfQuery(query, origin);
   if (!columnList.columns.some((column) => column.type)) return UNKNOWN_COLUMNS;
-  const declared = declaredColumns(columnList, origin);
+  const declared = declaredColumns(columnList, origin, flattens);
   return writesTo ? { byName: declared.byName, open: true } : declared;
 }
 
 function defineDictionary(statement: CreateDictionary, name: QualifiedName, step: Step): SchemaObject {
   const common = commonOf(statement, name, step);
-  const columns = statement.columns.flatMap((definition) => defineColumn(definition, common.origin));
+  const columns = statement.columns.flatMap((definition) => defineColumn(definition, common.origin, true));
   return {
     kind: "dictionary",
     ...common,

@@ -1,7 +1,7 @@
 import type { EngineKind } from "../dialect/engines";
 import type { DataType } from "../dialect/types";
 import type { SourceFile } from "../project/plan";
-import type { Expr, Lambda, Query, Setting } from "../syntax/query-tree";
+import type { Expr, Identifier, Lambda, Query, Setting } from "../syntax/query-tree";
 import type { ColumnDefault, CreateView, Refresh, Statement, TableElement, TtlRule } from "../syntax/statement-tree";
 import type { Location, Span } from "../text/span";
 import type { QualifiedName, Reference } from "./names";
@@ -16,8 +16,12 @@ export interface Origin {
   readonly database: string;
 }
 
-/** A node, with the file that its spans are in. It spells columns as they were named then. */
-export type Written<Node> = Node & { readonly file: SourceFile };
+/** A node, with the file that its spans are in. */
+export type Written<Node> = Node & {
+  readonly file: SourceFile;
+  /** The names in it that RENAME COLUMN has changed since. The node has the new ones, and the file the old. */
+  readonly renamed?: readonly Identifier[];
+};
 
 interface Named {
   readonly name: QualifiedName;
@@ -32,7 +36,7 @@ interface Named {
 }
 
 export interface Columns {
-  /** In order. A Nested column stands as its arrays, `n.a` and `n.b`. */
+  /** In order. A Nested column stands as its arrays, `n.a` and `n.b`, unless `flatten_nested` was off. */
   readonly byName: ReadonlyMap<string, Column>;
   /** There may be more than these. */
   readonly open: boolean;
@@ -45,7 +49,7 @@ export interface Column {
   readonly comment: string | undefined;
   readonly codecs: readonly Expr[] | undefined;
   /** When its value is reset. */
-  readonly ttl: Expr | undefined;
+  readonly ttl: Written<Expr> | undefined;
   readonly statistics?: Span;
   readonly settings?: Span;
   /** What gave it its type. Other statements, in other files, may have given it its name and its default. */

@@ -16,6 +16,9 @@ export function findSetting(settings: readonly Setting[], name: string): Setting
 }
 
 export function isSwitchedOn(settings: readonly Setting[], name: string): boolean {
-  const setting = findSetting(settings, name);
+  return isOn(findSetting(settings, name));
+}
+
+export function isOn(setting: Setting | undefined): boolean {
   return setting !== undefined && switchOf(setting) === true;
 }

@@ -1,10 +1,10 @@
-import { liftsCheck, TABLE_ALLOWANCES, TTL_SETTING } from "../dialect/gated";
+import { INDEX_SETTINGS, liftsCheck, TABLE_ALLOWANCES, TTL_SETTING } from "../dialect/gated";
 import type { Schema } from "../graph/analyze";
 import { changesDefining } from "../graph/defining-changes";
-import type { Step } from "../replay/steps";
+import { settingOf, type Step } from "../replay/steps";
 import { referenceTo } from "../schema/names";
-import { hasTtlNow, type SchemaObject } from "../schema/objects";
-import { isSwitchedOn, switchOf } from "../schema/settings";
+import { hasTtlNow, type SchemaObject, type Table } from "../schema/objects";
+import { isOn, isSwitchedOn, switchOf } from "../schema/settings";
 import type { Allowance } from "./changes";
 
 /** The settings that the files switch on for an object's definition, which ClickHouse checks again in a copy or an ALTER. */
@@ -18,6 +18,19 @@ export function allowancesOf(object: SchemaObject, schema: Schema): Allowance[] 
   return [...new Set([...ofSessions, ...own])]
     .filter((name) => name !== TTL_SETTING || (table?.kind === "table" && hasTtlNow(table)))
     .map((name) => ({ name, isOfSession: !own.includes(name) }));
+}
+
+/** The settings that an ALTER added one of a table's indexes under, and that the table itself lacks. */
+export function indexSettingsOf(table: Table, schema: Schema): string[] {
+  const names = new Set(table.elements.flatMap(({ kind, name }) => (kind === "index" ? name : [])));
+  const steps = stepsDefining(table, schema).filter(
+    ({ statement }) =>
+      statement.kind === "alter" &&
+      statement.actions.some((action) => action.kind === "add-element" && names.has(action.element.name)),
+  );
+  return INDEX_SETTINGS.filter(
+    (name) => !isOn(table.settings.get(name)) && steps.some((step) => isOn(settingOf(step, name))),
+  );
 }
 
 /** With those of the table that it was created as. */

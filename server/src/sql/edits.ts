@@ -1,11 +1,27 @@
+import { identifier } from "../dialect/identifiers";
 import type { SourceFile } from "../project/plan";
-import type { Origin } from "../schema/objects";
-import type { FileEdit } from "../text/edits";
-import type { Span } from "../text/span";
+import type { Origin, Written } from "../schema/objects";
+import type { TableElement } from "../syntax/statement-tree";
+import { editedSlice, type FileEdit, type TextEdit } from "../text/edits";
+import { contains, type Span } from "../text/span";
 
 /** As the user wrote it, placeholders and comments included. */
 export function textAt(file: SourceFile, { start, end }: Span): string {
   return file.text.slice(start, end);
+}
+
+/** Part of a table's definition, with the present names of its columns. An edit of a name takes that one's place. */
+export function presentText(definition: Written<unknown>, span: Span, edits: readonly TextEdit[] = []): string {
+  const renamings = (definition.renamed ?? [])
+    .filter((name) => contains(span, name) && edits.every(({ start }) => start !== name.start))
+    .map(({ start, end, text }) => ({ start, end, text: identifier(text) }));
+  return editedSlice(definition.file.text, span, [...renamings, ...edits]);
+}
+
+/** As a column list or ADD takes it, with its keyword, and after `edits`. */
+export function textOfElement(element: Written<TableElement>, edits: readonly TextEdit[] = []): string {
+  const omissions = element.omitted?.map(({ start, end }) => ({ start, end, text: " " })) ?? [];
+  return `${element.kind.toUpperCase()} ${presentText(element, element, [...omissions, ...edits])}`;
 }
 
 export function replace(file: { readonly path: string }, { start, end }: Span, text: string): FileEdit {

@@ -16,7 +16,7 @@ import type {
 } from "./changes";
 import { comment, indentedList, keyTuple } from "./layout";
 import { Refusal } from "./refusal";
-import { settingsNeededBy, withVersionNeeds } from "./requirements";
+import { keepingNested, settingsNeededBy, withVersionNeeds } from "./requirements";
 import { type Restatement, viewDatabaseChecks } from "./view-database";
 
 export interface PrintOptions {
@@ -35,7 +35,7 @@ export function printChanges(changes: readonly SchemaChange[], options: PrintOpt
   const statements = [
     ...settingsNeededBy(changes, options.version).map(({ name, why }) => `${comment(why)}\n${printer.set(name)};`),
     ...withVersionNeeds(checked, options.version, options.follows).map((change) =>
-      [...(change.notes ?? []).map(comment), `${printer.change(change)};`].join("\n"),
+      [...(change.notes ?? []).map(comment), `${printer.change(keepingNested(change))};`].join("\n"),
     ),
   ];
   // Statements of one line stand together, under the notes of the first.

@@ -1,4 +1,4 @@
-import { CODEC_SETTINGS, settingsForType } from "../dialect/gated";
+import { CODEC_SETTINGS, FLATTEN_NESTED, settingsForType } from "../dialect/gated";
 import { printType } from "../dialect/type-printer";
 import { EXPERIMENTS, isAtLeast, printVersion, SINCE, type Version } from "../dialect/versions";
 import { code } from "../text/wording";
@@ -63,6 +63,19 @@ function columnsMadeBy(change: SchemaChange): readonly Pick<NewColumn, "type" | 
   if (change.kind === "create-materialized-view" && "columns" in change.target) return change.target.columns ?? [];
   if (change.kind === "alter") return change.actions.flatMap((action) => ("column" in action ? action.column : []));
   return change.unlisted ?? [];
+}
+
+/** A statement that writes out a Nested column, with the setting that keeps it one column, as the views take it. */
+export function keepingNested(change: SchemaChange): SchemaChange {
+  const nested = columnsMadeBy({ ...change, unlisted: undefined }).find(({ type }) => type.kind === "nested");
+  if (!nested) return change;
+  const whole = { [FLATTEN_NESTED]: "0" };
+  if (change.kind === "alter") return { ...change, settings: { ...change.settings, ...whole } };
+  if (change.kind === "create-table")
+    return { ...change, storage: { ...change.storage, settings: { ...change.storage.settings, ...whole } } };
+  throw new Refusal(
+    `ClickHouse would take the column of ${code(printType(nested.type) ?? "Nested")} apart in a new inner table. Give the view a TO table first.`,
+  );
 }
 
 /** For a server of no known version, the changes say what they need. Where an older one could lose rows, they stop first. */

@@ -113,6 +113,8 @@ export interface TableElement extends Span {
   readonly exprs: readonly Expr[];
   /** An index's, such as `bloom_filter(0.01)`. */
   readonly type: Expr | undefined;
+  /** What only CREATE INDEX writes: its table, and the directions that ClickHouse ignores. */
+  readonly omitted?: readonly Span[];
 }
 
 /** The span starts at TTL. */
@@ -217,7 +219,7 @@ export interface CreateFunction extends CreateHeader {
   readonly body: Expr;
 }
 
-/** ALTER TABLE, and the DELETE and UPDATE statements, which are an ALTER's mutations by another name. */
+/** ALTER TABLE, and what is one by another name: DELETE, UPDATE, CREATE INDEX and DROP INDEX. */
 export interface Alter {
   readonly kind: "alter";
   readonly name: ObjectName;

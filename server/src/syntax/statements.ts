@@ -3,6 +3,7 @@ import { parseAlter, parseLightweightMutation } from "./alter";
 import { parseCall } from "./calls";
 import { OBJECTS, parseCreate } from "./create";
 import { parseOnCluster } from "./definitions";
+import { parseIndexStatement } from "./index-statements";
 import { parseExpression, parseSettings, startsQuery } from "./items";
 import { literal } from "./nodes";
 import type { Parser } from "./parser";
@@ -44,13 +45,13 @@ export function parseStatementBody(p: Parser, rowCount: number | undefined): Sta
     case "CREATE":
     case "ATTACH":
     case "REPLACE":
-      return parseCreate(p) ?? skipOtherObject(p);
+      return parseIndexStatement(p) ?? parseCreate(p) ?? skipOtherObject(p);
     case "ALTER":
       return parseAnyAlter(p);
     case "DROP":
     case "DETACH":
     case "TRUNCATE":
-      return parseDrop(p);
+      return parseIndexStatement(p) ?? parseDrop(p);
     case "UNDROP":
       p.advance();
       p.expect("TABLE");

@@ -71,7 +71,7 @@ export function unfilledColumns({ word }: Cursor, { select, table, isOutermost }
 
 /** The columns of the table that the statement defines, alters or inserts into. */
 export function ownColumns({ statement, table, query }: Surroundings, { step }: Site): Candidate[] {
-  const declared = (statement ? columnDefinitionsOf(statement) : []).flatMap((each) => defineColumn(each, step));
+  const declared = (statement ? columnDefinitionsOf(statement) : []).flatMap((each) => defineColumn(each, step, true));
   const selected = declared.length > 0 || table || !query ? [] : columnsOfQuery(query, step).byName.values();
   return [...declared, ...(table?.columns.byName.values() ?? []), ...selected]
     .filter(({ name }) => name !== STAND_IN)

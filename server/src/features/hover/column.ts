@@ -1,6 +1,6 @@
 import type { Schema } from "../../graph/analyze";
 import { END } from "../../replay/timeline";
-import { textAt } from "../../sql/edits";
+import { presentText, textAt } from "../../sql/edits";
 import { storageOf } from "../../schema/lookup";
 import type { Column, SchemaObject, Table } from "../../schema/objects";
 import { withoutAlias } from "../../syntax/nodes";
@@ -46,7 +46,7 @@ export function storageIn(object: SchemaObject, schemas: readonly Schema[]): Tab
 
 function defaultOf({ default: given }: Column): string {
   if (!given) return "";
-  return ` ${given.kind.toUpperCase()}${given.expr ? ` ${excerpt(textAt(given.file, given.expr))}` : ""}`;
+  return ` ${given.kind.toUpperCase()}${given.expr ? ` ${excerpt(presentText(given, given.expr))}` : ""}`;
 }
 
 /** One line for all the views that write the same expression. */

@@ -16,7 +16,7 @@ import type { Definition } from "../../plan/definition";
 import { isUnsteady } from "../../plan/obstacles";
 import type { Value } from "../../resolve/model";
 import { findInLineage } from "../../resolve/walk";
-import { textAt } from "../../sql/edits";
+import { presentText } from "../../sql/edits";
 import { requireKnownColumns } from "../outputs";
 import { code, listOf } from "../../text/wording";
 import { type Draft, draftOf, draftOfView, type Scene, textOf } from "../../sql/draft";
@@ -162,7 +162,7 @@ function carriedColumn(
   if (given !== undefined) valueIn(given, source, scene);
   const own = column?.default?.expr && {
     kind: column.default.kind,
-    sql: textAt(column.default.file, column.default.expr),
+    sql: presentText(column.default, column.default.expr),
   };
   if (column && written !== undefined)
     throw new Refusal(`${named(source)} has ${code(name)} already, so give no type.`);

@@ -8,7 +8,6 @@ import type { Cluster } from "../cluster";
 import { keyOfId } from "../names";
 import type { Difference, Facet } from "./facet";
 import { type Comparison, facetsOf } from "./facets";
-import { historyOf } from "./history";
 import { KINDS } from "./wording";
 
 /** How one object differs between the files and the server. `wording.ts` puts it into words. */
@@ -42,7 +41,7 @@ export function driftOf(binding: Binding, cluster: Cluster, fileAt: FileAt): Dri
   const sides: Comparison = {
     files: binding.schema,
     server: cluster.schema.model,
-    history: historyOf(binding.schema),
+    hasPlaceholders: binding.schema.steps.some(({ statement }) => statement.holes.length > 0),
     textAt: ({ path, start, end }) =>
       (cluster.schema.files.get(path) ?? fileAt(path))?.text.slice(start, end).replace(/\s+/g, " ") ?? "",
     isAnother(inFiles, onServer) {

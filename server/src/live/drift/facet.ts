@@ -1,7 +1,7 @@
-import type { Column, SchemaObject } from "../../schema/objects";
+import type { Column, SchemaObject, Written } from "../../schema/objects";
 import type { NewColumn } from "../../sql/changes";
-import type { Location } from "../../text/span";
-import type { History } from "./history";
+import { presentText } from "../../sql/edits";
+import type { Location, Span } from "../../text/span";
 
 /** One part of a definition, on both sides. */
 export interface Facet {
@@ -42,8 +42,8 @@ export type Clause = keyof typeof KEYWORDS;
 
 /** What a comparison needs to know beyond the two objects. */
 export interface Sides {
-  /** Of the files. */
-  readonly history: History;
+  /** Whether a template decides a clause anywhere in the files. */
+  readonly hasPlaceholders: boolean;
   /** On one line. */
   textAt(location: Location): string;
   /** Whether an object that the files use is certainly not the one that the server uses in its place. */
@@ -62,4 +62,9 @@ export function clauseFacet(clause: Clause, inFiles: string, onServer: string, i
 /** MATERIALIZED, ALIAS or EPHEMERAL; nothing for an ordinary column. */
 export function roleOf(column: Column | NewColumn): string {
   return column.default && column.default.kind !== "default" ? column.default.kind.toUpperCase() : "";
+}
+
+/** A default or a TTL, on one line. */
+export function definitionText(definition: Written<unknown>, span: Span): string {
+  return presentText(definition, span).replace(/\s+/g, " ");
 }

@@ -37,9 +37,6 @@ const TAKES_TABLE_NAME = /^(dict[A-Z]\w+|joinGet\w*)$/;
 const REWRITTEN = /^(EXTRACT FROM|currentDatabase|(date|timestamp)_?(add|sub)|is(Not)?DistinctFrom)$/i;
 
 export class Normalizer {
-  /** A name among `renamed` may stand for any other. */
-  constructor(private readonly renamed: ReadonlySet<string> = new Set()) {}
-
   query(query: Query): NormalForm {
     if (query.kind === "unknown-query") return ANYTHING;
     if (query.kind === "select") return this.select(query);
@@ -64,8 +61,7 @@ export class Normalizer {
       case "literal":
         return literalForm(expr);
       case "name":
-        if (this.renamed.has(expr.parts.map(({ text }) => text).join("."))) return ANYTHING;
-        return ["name", ...expr.parts.map((part) => (this.renamed.has(part.text) ? ANYTHING : nameForm(part)))];
+        return ["name", ...expr.parts.map(nameForm)];
       case "call":
         return this.call(expr);
       case "cast":

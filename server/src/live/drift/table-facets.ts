@@ -1,32 +1,38 @@
 import { identifier } from "../../dialect/identifiers";
 import { printType } from "../../dialect/type-names";
+import { flattened, toColumns } from "../../replay/columns";
 import type { Column, Engine, Key, SchemaObject, Table } from "../../schema/objects";
 import type { NewColumn } from "../../sql/changes";
-import { textAt } from "../../sql/edits";
+import { presentText } from "../../sql/edits";
 import { tupleItems } from "../../syntax/nodes";
 import type { Expr } from "../../syntax/query-tree";
 import { cover, locate } from "../../text/span";
-import { type Clause, clauseFacet, type Difference, type Facet, roleOf, type Sides } from "./facet";
+import { type Clause, clauseFacet, definitionText, type Difference, type Facet, roleOf, type Sides } from "./facet";
 import { agree, type NormalForm, Normalizer } from "./normal-form";
 import { columnTtlDifference, columnTtlText, ttlFacet } from "./ttl-facets";
 
 export function columnFacets(own: SchemaObject, twin: SchemaObject, sides: Sides): Facet[] {
-  const [mine, theirs] = [own.columns.byName, twin.columns.byName];
+  const [mine, theirs] = [flatColumnsOf(own), flatColumnsOf(twin)];
   const lineOf = (column: Column | undefined): string => {
     if (!column) return "";
     const type = printType(column.type) ?? (column.typeLocation && sides.textAt(column.typeLocation));
     const { default: value } = column;
-    const expression = value?.expr && sides.textAt(locate(value.file.path, value.expr));
-    const ttl = column.ttl && `TTL ${columnTtlText(column, sides)}`;
+    const expression = value?.expr && definitionText(value, value.expr);
+    const ttl = column.ttl && `TTL ${columnTtlText(column)}`;
     return `  ${[identifier(column.name), type, value?.kind.toUpperCase(), expression, ttl].filter(Boolean).join(" ")}`;
   };
   return Array.from(new Set([...mine.keys(), ...theirs.keys()]), (name) => {
     const [a, b] = [mine.get(name), theirs.get(name)];
-    let difference = a && b && (columnDifference(a, b, sides) ?? columnTtlDifference(a, b, sides));
+    let difference = a && b && (columnDifference(a, b) ?? columnTtlDifference(a, b));
     if (!b && !twin.columns.open) difference = { kind: "add-column", column: definitionOf(a!) };
     if (!a && !own.columns.open) difference = { kind: "drop-column", name };
     return { inFiles: lineOf(a), onServer: lineOf(b), difference };
   });
+}
+
+/** A profile that the files do not show may keep a Nested column whole, so both sides are compared by its arrays. */
+function flatColumnsOf({ columns }: SchemaObject): ReadonlyMap<string, Column> {
+  return toColumns([...columns.byName.values()].flatMap(flattened), columns.open).byName;
 }
 
 export function storageFacets(own: Table, twin: Table, sides: Sides): Facet[] {
@@ -43,7 +49,7 @@ export function storageFacets(own: Table, twin: Table, sides: Sides): Facet[] {
   ];
 }
 
-function columnDifference(own: Column, twin: Column, { history }: Sides): Difference | undefined {
+function columnDifference(own: Column, twin: Column): Difference | undefined {
   const modification = (differsIn: "type" | "role" | "default"): Difference => ({
     kind: "modify-column",
     column: definitionOf(own),
@@ -62,15 +68,12 @@ function columnDifference(own: Column, twin: Column, { history }: Sides): Differ
   if (roleOf(own) !== roleOf(twin)) return modification("role");
   // Older servers write out the type's own default for a bare EPHEMERAL.
   if (own.default && !own.default.expr) return undefined;
-  const isSame = agree(
-    new Normalizer(history.renamed).expr(own.default?.expr),
-    new Normalizer().expr(twin.default?.expr),
-  );
+  const isSame = agree(new Normalizer().expr(own.default?.expr), new Normalizer().expr(twin.default?.expr));
   return isSame ? undefined : modification("default");
 }
 
 function definitionOf({ name, type, default: value }: Column): NewColumn {
-  return { name, type, default: value && { kind: value.kind, sql: value.expr ? textAt(value.file, value.expr) : "" } };
+  return { name, type, default: value && { kind: value.kind, sql: value.expr ? presentText(value, value.expr) : "" } };
 }
 
 /** Cloud makes every engine a Shared one. Outside the MergeTree family, arguments hold hosts and secrets, and are left alone. */

@@ -1,14 +1,12 @@
 import type { Column, Table, Written } from "../../schema/objects";
 import { textAt } from "../../sql/edits";
 import type { TtlRule } from "../../syntax/statement-tree";
-import { locate } from "../../text/span";
-import { clauseFacet, type Difference, type Facet, type Sides } from "./facet";
+import { clauseFacet, definitionText, type Difference, type Facet, type Sides } from "./facet";
 import { agree, ANYTHING, type NormalForm, Normalizer } from "./normal-form";
 
-export function ttlFacet(own: Table, twin: Table, sides: Sides): Facet {
-  const { renamed, hasPlaceholders } = sides.history;
-  const textOf = ({ ttl }: Table): string => ttl.map((rule) => sides.textAt(locate(rule.file.path, rule))).join(", ");
-  const mine = own.ttl.map((rule) => formOf(rule, new Normalizer(renamed)));
+export function ttlFacet(own: Table, twin: Table, { hasPlaceholders }: Sides): Facet {
+  const textOf = ({ ttl }: Table): string => ttl.map((rule) => definitionText(rule, rule)).join(", ");
+  const mine = own.ttl.map((rule) => formOf(rule, new Normalizer()));
   const theirs = twin.ttl.map((rule) => formOf(rule, new Normalizer()));
   // A placeholder may stand for the whole clause, or for any number of its rules.
   const isUnknown =
@@ -18,16 +16,15 @@ export function ttlFacet(own: Table, twin: Table, sides: Sides): Facet {
   return clauseFacet("TTL", textOf(own), textOf(twin), isUnknown || isSame);
 }
 
-export function columnTtlDifference(own: Column, twin: Column, sides: Sides): Difference | undefined {
+export function columnTtlDifference(own: Column, twin: Column): Difference | undefined {
   const mayHideTtl = !own.ttl && own.origin.statement.holes.length > 0;
-  if (mayHideTtl || agree(new Normalizer(sides.history.renamed).expr(own.ttl), new Normalizer().expr(twin.ttl)))
-    return undefined;
-  const [inFiles, onServer] = [columnTtlText(own, sides), columnTtlText(twin, sides)];
+  if (mayHideTtl || agree(new Normalizer().expr(own.ttl), new Normalizer().expr(twin.ttl))) return undefined;
+  const [inFiles, onServer] = [columnTtlText(own), columnTtlText(twin)];
   return { kind: "other-column-ttl", name: own.name, inFiles, onServer };
 }
 
-export function columnTtlText({ ttl, origin }: Column, sides: Sides): string {
-  return ttl ? sides.textAt(locate((sides.history.ttlFiles.get(ttl) ?? origin.file).path, ttl)) : "";
+export function columnTtlText({ ttl }: Column): string {
+  return ttl ? definitionText(ttl, ttl) : "";
 }
 
 function formOf(rule: Written<TtlRule>, normalizer: Normalizer): NormalForm {

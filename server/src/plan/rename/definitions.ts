@@ -3,16 +3,16 @@ import { quote } from "../../dialect/literals";
 import type { SourceFile } from "../../project/plan";
 import type { Column, Table, Written } from "../../schema/objects";
 import type { NewColumn } from "../../sql/changes";
-import { textAt } from "../../sql/edits";
+import { presentText, textAt } from "../../sql/edits";
 import { childrenOf, columnDefinitionsOf } from "../../syntax/nodes";
 import type { Expr, Identifier } from "../../syntax/query-tree";
 import type { TtlRule } from "../../syntax/statement-tree";
-import { editedSlice } from "../../text/edits";
+import type { TextEdit } from "../../text/edits";
 import type { Span } from "../../text/span";
 import type { Names } from "./view-edits";
 import type { Stage } from "./views";
 
-/** What a table's own definitions say of its columns. They spell each as it was named when they were written. */
+/** What a table's own definitions say of its columns. */
 export class Definitions {
   constructor(
     readonly table: Table,
@@ -24,24 +24,25 @@ export class Definitions {
   }
 
   uses(exprs: readonly (Expr | undefined)[], name: string): boolean {
-    return exprs.some((expr) => expr && wordsIn(expr).some(({ text }) => this.presentName(text) === name));
+    return exprs.some((expr) => expr && wordsIn(expr).some(({ text }) => text === name));
   }
 
-  /** With today's names, and `to` in the place of `from`. */
+  /** With `to` in the place of `from`. */
   defaultOf({ default: value }: Column, names?: Names): NewColumn["default"] {
     if (!value?.expr) return value && { kind: value.kind, sql: "" };
-    return { kind: value.kind, sql: this.textOf({ ...value.expr, file: value.file }, [value.expr], names) };
+    return { kind: value.kind, sql: presentText(value, value.expr, this.renamings([value.expr], names)) };
   }
 
-  /** The text of a definition that holds `exprs`, with today's names, and `to` in the place of `from`. */
+  /** The text of a definition that holds `exprs`, with `to` in the place of `from`. */
   textOf(definition: Written<Span>, exprs: readonly (Expr | undefined)[], names?: Names): string {
+    return presentText(definition, definition, this.renamings(exprs, names));
+  }
+
+  renamings(exprs: readonly (Expr | undefined)[], names?: Names): TextEdit[] {
     const words = new Set(exprs.flatMap((expr) => (expr ? wordsIn(expr) : [])));
-    const edits = [...words].flatMap(({ start, end, text }) => {
-      const present = this.presentName(text);
-      const name = present === names?.from ? names.to : present;
-      return name === text ? [] : { start, end, text: identifier(name) };
-    });
-    return editedSlice(definition.file.text, definition, edits);
+    return [...words].flatMap(({ start, end, text }) =>
+      text === names?.from ? { start, end, text: identifier(names.to) } : [],
+    );
   }
 
   /** Its COMMENT and CODEC. */
@@ -59,15 +60,6 @@ export class Definitions {
     return this.stage.schema.steps.find(({ statement }) =>
       columnDefinitionsOf(statement).some((each) => each.codecs === codecs),
     )?.file;
-  }
-
-  private presentName(written: string): string {
-    let name = written;
-    if (this.table.columns.byName.has(name)) return name;
-    for (const { step, action } of this.stage.schema.timeline.changesTo(this.table.name))
-      if (step.index < this.stage.moment && action?.kind === "rename-column" && action.column.text === name)
-        name = action.to.text;
-    return name;
   }
 }
 

@@ -27,7 +27,7 @@ export interface RollupTest {
 
 /** One for each TTL with GROUP BY. */
 export function testsOfRollups({ stage, target, model }: Pipeline, method: Method): RollupTest[] {
-  const table = stage.current(target.object as Table);
+  const table = target.object as Table;
   const name = identifier(target.name);
   const local = (expr: Expr): string => localExpression(expr, table.origin.database, stage);
   // Of rows that are only copied, nothing says which columns are amounts.

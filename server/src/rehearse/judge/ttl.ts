@@ -46,7 +46,7 @@ const ADDS_TIME = /^(plus|add[A-Z]\w*|(date|timestamp)_?add)$/i;
 
 /** `epoch` is that of the rows, which are taken to arrive at their own time. */
 export function testOfTtls(pipeline: Pipeline, needs: Needs, epoch: number, now: Date): TtlTest {
-  const table = pipeline.stage.current(pipeline.target.object as Table);
+  const table = pipeline.target.object as Table;
   const none = (untested: string[]): TtlTest => ({
     steps: [],
     untested,

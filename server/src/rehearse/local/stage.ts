@@ -25,7 +25,6 @@ import type { Query } from "../../syntax/query-tree";
 import { Obstacle } from "../outcome";
 import type { Abilities } from "../session";
 import { localExpression, localQuery, type Names } from "./localize";
-import { afterRenames } from "./renames";
 import { columnListOf, definitionOf, dictionaryClauseOf, localEngineOf, STAND_IN, storageClauseOf } from "./tables";
 
 /** Everything is made in it, so that a saved script touches nothing else. */
@@ -107,14 +106,8 @@ export class Stage implements Names {
     return name;
   }
 
-  /** The table as ClickHouse has it after the last migration. */
-  current(table: Table): Table {
-    return afterRenames(table, this.schema);
-  }
-
   /** An empty table with the columns of `table`. */
-  createTable(name: string, written: Table, storage: string): string {
-    const table = this.current(written);
+  createTable(name: string, table: Table, storage: string): string {
     const { statement } = table.origin;
     const isInferred = "query" in statement && "columnList" in statement && !statement.columnList?.columns.length;
     const columns = [...table.columns.byName.values()];

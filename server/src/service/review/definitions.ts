@@ -199,7 +199,7 @@ function facetsOfColumn(column: Column, side: Side): Record<string, Facet> {
   return {
     type: plainFacet(printType(type) ?? (typeLocation && sqlIn(origin.file, typeLocation))),
     default: value ? prefixed(value.kind.toUpperCase(), facet(value.file, [value.expr])) : ABSENT,
-    TTL: loose(column.ttl),
+    TTL: facet(column.ttl?.file, [column.ttl]),
     codec: loose(...codecs),
     statistics: loose(column.statistics),
     settings: loose(column.settings),

@@ -60,8 +60,8 @@ export class Side {
 }
 
 function looseNodesOf(statement: Statement): Span[] {
-  const ofColumns = columnDefinitionsOf(statement).flatMap(({ ttl, codecs = [], statistics, settings }) =>
-    [ttl, ...codecs, statistics, settings].filter((each) => each !== undefined),
+  const ofColumns = columnDefinitionsOf(statement).flatMap(({ codecs = [], statistics, settings }) =>
+    [...codecs, statistics, settings].filter((each) => each !== undefined),
   );
   const settings =
     statement.kind === "alter"
