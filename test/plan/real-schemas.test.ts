@@ -150,6 +150,16 @@ test("a rollup may be asked of the view that writes the table", () => {
   });
 });
 
+test("a column's TTL that an edit takes away goes, though its codec stays", () => {
+  const withColumn = (clauses: string) => COPY.replace(/(?<=long \(.*)city String/, `city String ${clauses}`);
+  const schema = withColumn("CODEC(ZSTD) TTL at + INTERVAL 90 YEAR");
+  onEngine((engine) => {
+    engine.run(schema, trips());
+    apply(engine, generate(schema, ["edit"], withColumn("CODEC(ZSTD)")));
+    expect(engine.query("SHOW CREATE long")).toContain("`city` String CODEC(ZSTD(1)),");
+  });
+});
+
 test("an Enum's new member and a table's comment are ALTERs", () => {
   const edited = COPY.replaceAll("'bus' = 2", "'bus' = 2, 'tram' = 3").replace(
     "ORDER BY at;",

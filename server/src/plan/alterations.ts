@@ -47,10 +47,15 @@ function columnActions(present: Definition, wanted: Definition): TableChange[] |
     if (!own) actions.push({ kind: "add-column", column });
     else if (spellingOfColumn(own) === spellingOfColumn(column)) continue;
     // MODIFY COLUMN keeps what it does not mention.
-    else if ((own.default && !column.default) || (own.clauses && !column.clauses)) return undefined;
+    else if ((own.default && !column.default) || losesClause(own, column)) return undefined;
     else actions.push({ kind: "modify-column", column });
   }
   return actions;
+}
+
+function losesClause(own: NewColumn, wanted: NewColumn): boolean {
+  const keywordsOf = ({ clauses = [] }: NewColumn): string[] => clauses.map((clause) => clause.split(/[ (]/, 1)[0]!);
+  return keywordsOf(own).some((keyword) => !keywordsOf(wanted).includes(keyword));
 }
 
 /** Only columns that the same ALTER adds, and that have no default, can join a key, at its end. */

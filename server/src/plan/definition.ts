@@ -6,13 +6,13 @@ import { printType } from "../dialect/type-printer";
 import type { Schema } from "../graph/analyze";
 import type { SourceFile } from "../project/plan";
 import { named, referenceTo } from "../schema/names";
-import type { Column, Key, Origin, Table } from "../schema/objects";
+import type { Column, Key, Origin, Table, Written } from "../schema/objects";
 import { allowancesOf, indexSettingsOf } from "../sql/allowances";
 import type { Allowance, NewColumn, NewStorage, SchemaChange, Settings, Subject } from "../sql/changes";
 import { presentText, textAt, textOfElement } from "../sql/edits";
 import { keyTuple } from "../sql/layout";
 import { writtenName } from "../sql/placeholders";
-import { printTableName } from "../sql/print";
+import { printTableName, settingList } from "../sql/print";
 import { Refusal } from "../sql/refusal";
 import { clusterClauseOf } from "../sql/subjects";
 import { columnDefinitionsOf } from "../syntax/nodes";
@@ -52,8 +52,7 @@ export function definitionOf(table: Table, schema: Schema): Definition {
   const origin = originOfStorage(table, schema);
   const { file, statement } = origin;
   const storage = "storage" in statement ? statement.storage : undefined;
-  const list = "columnList" in statement ? statement.columnList : undefined;
-  const text = (span: Span | undefined): string | undefined => span && textAt(file, span);
+  const text = (key: Written<Span> | undefined): string | undefined => key && textAt(key.file, key);
   const args = storage?.engine?.args.map((arg) => textAt(file, arg)) ?? [];
   const replication = args.slice(0, args.length - table.engine.args.length);
   const name = storage?.engine ? writtenName(origin, storage.engine.name).sql : table.engine.name;
@@ -67,8 +66,8 @@ export function definitionOf(table: Table, schema: Schema): Definition {
     engine: { name, replication, args: args.slice(replication.length) },
     orderBy: partsOfKey(table.sortingKey, table, schema),
     partitionBy: partition.length > 0 ? keyTuple(partition) : undefined,
-    primaryKey: storage?.orderBy ? text((storage.primaryKey ?? list?.primaryKey)?.expr) : undefined,
-    sampleBy: text(storage?.sampleBy?.expr),
+    primaryKey: text(table.primaryKey),
+    sampleBy: text(table.samplingKey),
     ttl: table.ttl.map((rule) => presentText(rule, rule)).join(", ") || undefined,
     settings: Object.fromEntries(settings.map(([key, setting]) => [key, valueOf(setting, schema)])),
     comment: table.comment,
@@ -102,8 +101,7 @@ function indexOfParts(schema: Schema): Map<unknown, SourceFile> {
     for (const { file, statement } of steps) {
       files.set(file.path, file);
       for (const setting of tableSettingsOf(statement)) files.set(setting, file);
-      for (const { codecs, statistics, settings } of columnDefinitionsOf(statement))
-        for (const part of [codecs, statistics, settings]) if (part) files.set(part, file);
+      for (const { codecs } of columnDefinitionsOf(statement)) if (codecs) files.set(codecs, file);
     }
   }
   return files;
@@ -125,20 +123,20 @@ function valueOf(setting: Setting, schema: Schema): string {
   return setting.value ? textAt(fileOf(setting, schema), setting.value) : "1";
 }
 
-function columnOf(column: Column, schema: Schema): NewColumn {
+export function columnOf(column: Column, schema: Schema): NewColumn {
   const { name, type, default: own, comment, codecs, statistics, ttl, settings } = column;
   const clauses = [
     comment !== undefined && `COMMENT ${quote(comment)}`,
     codecs && `CODEC(${codecs.map((codec) => textAt(fileOf(codecs, schema), codec)).join(", ")})`,
-    statistics && textAt(fileOf(statistics, schema), statistics),
+    statistics?.length && `STATISTICS(${statistics.join(", ")})`,
     ttl && `TTL ${presentText(ttl, ttl)}`,
-    settings && textAt(fileOf(settings, schema), settings),
+    settings?.size && `SETTINGS (${settingList(Object.fromEntries(settings))})`,
   ];
   return {
     name,
     type,
     default: own && { kind: own.kind, sql: own.expr ? presentText(own, own.expr) : "" },
-    clauses: clauses.filter(Boolean).join(" ") || undefined,
+    clauses: clauses.flatMap((clause) => clause || []),
   };
 }
 
@@ -147,7 +145,7 @@ export function familyOf({ engine }: Pick<Definition, "engine">): EngineFamily {
 }
 
 export function spellingOfColumn({ name, type, default: own, clauses }: NewColumn): string {
-  return [name, printType(type), own?.kind, spellingOf(own?.sql), spellingOf(clauses)].join("\n");
+  return [name, printType(type), own?.kind, spellingOf(own?.sql), spellingOf(clauses?.join(" "))].join("\n");
 }
 
 /** The parts in which two definitions differ. */

@@ -1,7 +1,7 @@
 import type { Column, Columns, Origin, SchemaObject, Table } from "../schema/objects";
 import type { AlterAction, ColumnPosition } from "../syntax/statement-tree";
 import { locate } from "../text/span";
-import { defineColumn, toColumns } from "./columns";
+import { defineColumn, settingTexts, textIn, toColumns } from "./columns";
 import { withUsesRenamed } from "./renamed-uses";
 import { reuse } from "./reuse";
 import { keyOf, writtenIn } from "./storage";
@@ -14,6 +14,7 @@ export function alterObject(
   flattens: boolean,
 ): SchemaObject {
   return reuse(action, [object, origin.database, flattens], (): SchemaObject => {
+    if (action.kind === "modify-comment") return { ...object, comment: action.comment || undefined };
     if (object.kind === "table") return alterTable(object, action, origin, flattens);
     if (object.kind !== "materialized-view") return object;
     if (action.kind === "modify-query") return { ...object, query: action.query, queryOrigin: origin };
@@ -27,6 +28,17 @@ function alterTable(table: Table, action: AlterAction, origin: Origin, flattens:
   switch (action.kind) {
     case "modify-order-by":
       return { ...table, sortingKey: keyOf(action.orderBy.expr, origin) };
+    case "modify-sample-by":
+      return { ...table, samplingKey: action.key && { ...action.key, file: origin.file } };
+    case "statistics": {
+      const types = action.types.map((type) => textIn(origin, type));
+      const columns = Array.from(table.columns.byName.values(), (column) => {
+        if (!action.columns.some(({ text }) => text === column.name)) return column;
+        const kept = (action.operation === "add" && column.statistics) || [];
+        return { ...column, statistics: [...new Set([...kept, ...types])] };
+      });
+      return { ...table, columns: toColumns(columns, table.columns.open) };
+    }
     case "modify-ttl":
       return { ...table, ttl: writtenIn(origin, action.ttl.rules), hasTtl: true };
     case "remove-ttl":
@@ -87,6 +99,7 @@ function alterColumns(columns: Columns, action: AlterAction, origin: Origin, fla
     case "modify-column": {
       if (!existing) return columns;
       const written = defineColumn(action.column, origin, false)[0]!;
+      const settings = [...(written.settings ?? existing.settings ?? []), ...settingTexts(action.sets ?? [], origin)];
       const modified: Column = {
         ...existing,
         ...(action.column.type && { type: written.type, typeLocation: written.typeLocation, origin }),
@@ -95,10 +108,11 @@ function alterColumns(columns: Columns, action: AlterAction, origin: Origin, fla
         codecs: written.codecs ?? existing.codecs,
         ttl: written.ttl ?? existing.ttl,
         statistics: written.statistics ?? existing.statistics,
-        settings: written.settings ?? existing.settings,
+        settings: new Map(settings.filter(([key]) => !action.resets?.some(({ text }) => text === key))),
         ...(action.removes && { [action.removes]: undefined }),
       };
-      if (!action.position) return replaced(modified);
+      if (!action.position || (action.position !== "first" && action.position.text === name.text))
+        return replaced(modified);
       return toColumns(
         insert(
           all.filter((column) => column !== existing),

@@ -5,8 +5,9 @@ import { UNKNOWN } from "../dialect/types";
 import type { ResolvedQuery } from "../resolve/model";
 import type { Column, Columns, Origin } from "../schema/objects";
 import { switchOf } from "../schema/settings";
+import type { Setting } from "../syntax/query-tree";
 import type { ColumnDefinition, ColumnList } from "../syntax/statement-tree";
-import { contains, locate } from "../text/span";
+import { contains, locate, type Span } from "../text/span";
 import { settingOf, type Step } from "./steps";
 
 /** Whether a statement stores a Nested column as its arrays. */
@@ -25,14 +26,22 @@ export function defineColumn(definition: ColumnDefinition, origin: Origin, flatt
     default: definition.default && { ...definition.default, file: origin.file },
     comment: definition.comment,
     codecs: definition.codecs,
-    statistics: definition.statistics,
+    statistics: definition.statistics?.map((type) => textIn(origin, type)),
     ttl: definition.ttl && { ...definition.ttl, file: origin.file },
-    settings: definition.settings,
+    settings: definition.settings && settingTexts(definition.settings, origin),
     origin,
     definition: locate(path, definition.name),
     typeLocation: definition.type && locate(path, definition.type),
   };
   return flattens ? flattened(column) : [column];
+}
+
+export function settingTexts(settings: readonly Setting[], origin: Origin): Map<string, string> {
+  return new Map(settings.map(({ name, value }) => [name.text, value ? textIn(origin, value) : "1"]));
+}
+
+export function textIn({ file }: Origin, { start, end }: Span): string {
+  return file.text.slice(start, end);
 }
 
 export function flattened(column: Column): Column[] {

@@ -119,7 +119,7 @@ function defineTable(statement: CreateTable, name: QualifiedName, step: Step, lo
       : resolution
         ? columnsOfQuery(resolution.query, origin)
         : copiedColumns(like, stored);
-    return tableOf(common, stored, columns);
+    return tableOf({ ...common, comment: common.comment ?? like?.comment }, stored, columns);
   });
   // A Distributed or Buffer table with no columns of its own takes those of the table behind it.
   const behind = declared.columns === UNKNOWN_COLUMNS && declared.behind && lookup.object(declared.behind);

@@ -3,14 +3,23 @@ import { Trie } from "../dialect/trie";
 import { referenceOf, type Reference } from "../schema/names";
 import type { Engine, Key, Origin, Table, Written } from "../schema/objects";
 import { nameOrString, tupleItems, visit } from "../syntax/nodes";
-import type { Expr } from "../syntax/query-tree";
+import type { Clause, Expr } from "../syntax/query-tree";
 import type { ColumnList, EngineClause, Storage } from "../syntax/statement-tree";
 import { NONE } from "../text/lists";
 import { locate, type Location } from "../text/span";
 
 export type TableStorage = Pick<
   Table,
-  "engine" | "sortingKey" | "partitionKey" | "settings" | "ttl" | "hasTtl" | "elements" | "behind"
+  | "engine"
+  | "sortingKey"
+  | "partitionKey"
+  | "primaryKey"
+  | "samplingKey"
+  | "settings"
+  | "ttl"
+  | "hasTtl"
+  | "elements"
+  | "behind"
 >;
 
 const NO_SETTINGS: Table["settings"] = new Map();
@@ -25,9 +34,15 @@ export function defineStorage(
   nameLocation: Location,
 ): TableStorage {
   const partitionKey = storage?.partitionBy && keyOf(storage.partitionBy.expr, origin);
+  const written = (clause: Clause | undefined): Written<Expr> | undefined =>
+    clause && { ...clause.expr, file: origin.file };
+  const primaryKey = written(storage?.orderBy && (storage.primaryKey ?? columnList?.primaryKey));
+  const samplingKey = written(storage?.sampleBy);
   if (!storage?.engine && like) {
     return {
       ...storageOnly(like),
+      primaryKey: primaryKey ?? like.primaryKey,
+      samplingKey: samplingKey ?? like.samplingKey,
       sortingKey: sortingKeyOf(storage, columnList, origin) ?? like.sortingKey,
       partitionKey: partitionKey ?? like.partitionKey,
       ...(storage?.ttl && { ttl: writtenIn(origin, storage.ttl.rules), hasTtl: true }),
@@ -42,6 +57,8 @@ export function defineStorage(
     engine,
     sortingKey: isKeyHidden ? undefined : (sortingKeyOf(storage, columnList, origin) ?? inherited?.sortingKey),
     partitionKey: partitionKey ?? inherited?.partitionKey ?? NO_KEY,
+    primaryKey: primaryKey ?? (storage?.primaryKey ? undefined : inherited?.primaryKey),
+    samplingKey: samplingKey ?? inherited?.samplingKey,
     settings: storage?.settings.length
       ? new Map(storage.settings.map((setting) => [setting.name.text, setting]))
       : NO_SETTINGS,

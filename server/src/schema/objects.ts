@@ -3,7 +3,7 @@ import type { DataType } from "../dialect/types";
 import type { SourceFile } from "../project/plan";
 import type { Expr, Identifier, Lambda, Query, Setting } from "../syntax/query-tree";
 import type { ColumnDefault, CreateView, Refresh, Statement, TableElement, TtlRule } from "../syntax/statement-tree";
-import type { Location, Span } from "../text/span";
+import type { Location } from "../text/span";
 import type { QualifiedName, Reference } from "./names";
 
 /** Objects are immutable: a change makes a new one, so that what was worked out from the old can be told apart. */
@@ -50,8 +50,9 @@ export interface Column {
   readonly codecs: readonly Expr[] | undefined;
   /** When its value is reset. */
   readonly ttl: Written<Expr> | undefined;
-  readonly statistics?: Span;
-  readonly settings?: Span;
+  /** These two hold SQL. */
+  readonly statistics?: readonly string[];
+  readonly settings?: ReadonlyMap<string, string>;
   /** What gave it its type. Other statements, in other files, may have given it its name and its default. */
   readonly origin: Origin;
   readonly definition: Location;
@@ -82,6 +83,9 @@ export interface Table extends Named {
   /** Undefined when it is not known. */
   readonly sortingKey: Key | undefined;
   readonly partitionKey: Key;
+  /** Where it is written beside a sorting key. */
+  readonly primaryKey?: Written<Expr>;
+  readonly samplingKey?: Written<Expr>;
   readonly settings: ReadonlyMap<string, Setting>;
   /** The rules in force. */
   readonly ttl: readonly Written<TtlRule>[];

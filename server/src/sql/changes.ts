@@ -94,8 +94,8 @@ export interface NewColumn {
   readonly name: string;
   readonly type: DataType;
   readonly default?: { readonly kind: "default" | "materialized" | "alias" | "ephemeral"; readonly sql: string };
-  /** Its COMMENT, CODEC, STATISTICS, TTL and SETTINGS. */
-  readonly clauses?: string;
+  /** Its COMMENT, CODEC, STATISTICS, TTL and SETTINGS, in that order, each with its keyword. */
+  readonly clauses?: readonly string[];
 }
 
 /** With a query, ClickHouse works out the columns, and stores no row. */

@@ -191,10 +191,10 @@ class Printer {
     return `\n(\n${indentedList([...columns.map((column) => this.column(column)), ...elements])}\n)`;
   }
 
-  private column({ name, type, default: value, clauses }: NewColumn): string {
+  private column({ name, type, default: value, clauses = [] }: NewColumn): string {
     const text = printType(type);
     if (!text) throw new Refusal(`chmv does not know the type of ${code(name)}.`);
-    return `${identifier(name)} ${text}${value ? ` ${this.keyword(value.kind.toUpperCase())} ${value.sql}`.trimEnd() : ""}${clauses ? ` ${clauses}` : ""}`;
+    return `${identifier(name)} ${text}${value ? ` ${this.keyword(value.kind.toUpperCase())} ${value.sql}`.trimEnd() : ""}${clauses.map((clause) => ` ${clause}`).join("")}`;
   }
 
   private position(after: string | undefined): string {
@@ -223,7 +223,7 @@ function sortingKey(parts: readonly Name[]): string {
   return keyTuple(parts.map(printName));
 }
 
-function settingList(settings: Settings): string {
+export function settingList(settings: Settings): string {
   return Object.entries(settings)
     .map(([name, value]) => `${name} = ${value}`)
     .join(", ");

@@ -52,7 +52,9 @@ function allowancesUsedBy(change: SchemaChange): readonly Allowance[] {
     return [];
   const { allowances = [] } = isView ? change.view : change.table;
   const definesTable = isView ? !("to" in change.target) : !modifiesQuery(change);
-  const writesCodec = !change.unlisted && columnsMadeBy(change).some(({ clauses }) => clauses?.includes("CODEC("));
+  const writesCodec =
+    !change.unlisted &&
+    columnsMadeBy(change).some(({ clauses }) => clauses?.some((clause) => clause.startsWith("CODEC")));
   return allowances.filter(({ name, isOfSession }) =>
     CODEC_SETTINGS.includes(name) ? writesCodec : definesTable || isOfSession,
   );

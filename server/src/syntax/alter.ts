@@ -5,6 +5,7 @@ import {
   parseAssignment,
   parseColumnName,
   parseDottedName,
+  parseExpression,
   parseIdentifier,
   parseSettings,
 } from "./items";
@@ -15,13 +16,14 @@ import { keywords } from "./token";
 
 const OTHER: AlterActionBody = { kind: "other", exprs: NONE };
 const PARTITION_VERBS = keywords("DROP DETACH ATTACH REPLACE MOVE");
-const REMOVABLE = new Map<string, "default" | "comment" | "codecs" | "ttl">([
+const REMOVABLE = new Map<string, "default" | "comment" | "codecs" | "ttl" | "settings">([
   ["DEFAULT", "default"],
   ["MATERIALIZED", "default"],
   ["ALIAS", "default"],
   ["COMMENT", "comment"],
   ["CODEC", "codecs"],
   ["TTL", "ttl"],
+  ["SETTINGS", "settings"],
 ]);
 const BEFORE_COLUMNS = keywords("COLUMN STATISTICS STATISTIC");
 
@@ -101,12 +103,18 @@ function parseActionBody(p: Parser): AlterActionBody {
 /** As much of the action as the schema keeps, or as names columns. */
 function parseUnnoticed(p: Parser): AlterActionBody {
   const verb = p.advance().key;
-  if (verb === "MODIFY" && p.at("SAMPLE")) return { kind: "other", exprs: [parseKeyClause(p).expr] };
+  if (p.at("SAMPLE")) return { kind: "modify-sample-by", key: verb === "MODIFY" ? parseKeyClause(p).expr : undefined };
+  if (p.accept("COMMENT")) return { kind: "modify-comment", comment: p.string() };
   if (verb === "REMOVE" && p.accept("TTL")) return { kind: "remove-ttl" };
   const kind = ELEMENT_KINDS.get(p.token.key);
   if (!kind && !BEFORE_COLUMNS.has(p.token.key)) return OTHER;
   const materializes = p.advance().key === "COLUMN" && verb === "MATERIALIZE";
   if (!p.accept("IF", "EXISTS")) p.accept("IF", "NOT", "EXISTS");
+  if (!kind && (verb === "ADD" || verb === "MODIFY" || verb === "DROP")) {
+    const columns = parseListOfAction(p, parseDottedName);
+    const types = p.accept("TYPE") ? parseListOfAction(p, parseExpression) : NONE;
+    return { kind: "statistics", operation: verb.toLowerCase() as Lowercase<typeof verb>, columns, types };
+  }
   if (!kind) return { kind: "other", exprs: parseListOfAction(p, parseColumnName), materializes };
   if (verb === "DROP") return { kind: "drop-element", element: { kind, name: p.identifier() } };
   if (verb !== "ADD" && verb !== "MODIFY") return OTHER;
@@ -128,12 +136,7 @@ function parseColumnAction(p: Parser): AlterActionBody {
   p.advance();
   if (!p.accept("IF", "EXISTS")) p.accept("IF", "NOT", "EXISTS");
   if (verb.key === "ADD") return { kind: "add-column", column: parseColumn(p, true), position: parsePosition(p) };
-  if (verb.key === "MODIFY" || verb.key === "ALTER") {
-    const column = parseColumn(p, false);
-    const removes = p.at("REMOVE") ? REMOVABLE.get(p.peek().key) : undefined;
-    if (p.at("REMOVE") || p.at("MODIFY") || p.at("RESET") || p.at("ADD")) skipAction(p);
-    return { kind: "modify-column", column, position: parsePosition(p), removes };
-  }
+  if (verb.key === "MODIFY" || verb.key === "ALTER") return parseModifyColumn(p);
   const column = parseDottedName(p);
   switch (verb.key) {
     case "DROP":
@@ -149,6 +152,17 @@ function parseColumnAction(p: Parser): AlterActionBody {
     default:
       return p.fail(`A column has no ${verb.key} action.`, verb);
   }
+}
+
+function parseModifyColumn(p: Parser): AlterActionBody {
+  const kind = "modify-column";
+  const column = parseColumn(p, false);
+  const plain = { kind, column, position: undefined, removes: undefined } as const;
+  if (p.accept("MODIFY", "SETTING")) return { ...plain, sets: parseSettings(p) };
+  if (p.accept("RESET", "SETTING")) return { ...plain, resets: parseListOfAction(p, parseIdentifier) };
+  const removes = p.at("REMOVE") ? REMOVABLE.get(p.peek().key) : undefined;
+  if (p.at("REMOVE") || p.at("MODIFY") || p.at("RESET") || p.at("ADD")) skipAction(p);
+  return { kind, column, position: parsePosition(p), removes };
 }
 
 function parsePosition(p: Parser): ColumnPosition {

@@ -90,10 +90,10 @@ export function parseColumn(p: Parser, requiresType: boolean): ColumnDefinition 
   nullable ??= parseNullability(p);
   const comment = parseComment(p);
   const codecs = p.accept("CODEC") ? p.parenthesized(parseExpression) : undefined;
-  const statistics = parseColumnClause(p, "STATISTICS", () => p.parenthesized(parseExpression));
+  const statistics = p.accept("STATISTICS") ? p.parenthesized(parseExpression) : undefined;
   const ttl = p.accept("TTL") ? p.parseExpression() : undefined;
   const primaryKey = p.accept("PRIMARY", "KEY");
-  const settings = p.peek().key === "(" ? parseColumnClause(p, "SETTINGS", parseParenthesizedSettings) : undefined;
+  const settings = p.peek().key === "(" && p.accept("SETTINGS") ? parseParenthesizedSettings(p) : undefined;
   if (p.at("COMMENT") || DEFAULT_KINDS.has(p.token.key) || p.at("CODEC")) {
     p.fail(`${p.token.key} stands too late: a column takes DEFAULT, COMMENT, CODEC and TTL in that order.`);
   }
@@ -111,13 +111,6 @@ export function parseColumn(p: Parser, requiresType: boolean): ColumnDefinition 
     settings,
     primaryKey,
   };
-}
-
-function parseColumnClause(p: Parser, keyword: string, parseRest: (p: Parser) => void): ColumnDefinition["settings"] {
-  const { start } = p.token;
-  if (!p.accept(keyword)) return undefined;
-  parseRest(p);
-  return { start, end: p.endFrom(start) };
 }
 
 function parseNullability(p: Parser): boolean | undefined {

@@ -128,10 +128,11 @@ export function parseSettings(p: Parser): Setting[] {
   return settings;
 }
 
-export function parseParenthesizedSettings(p: Parser): void {
+export function parseParenthesizedSettings(p: Parser): Setting[] {
   p.expect("(");
-  if (!p.at(")")) parseSettings(p);
+  const settings = p.at(")") ? [] : parseSettings(p);
   p.expect(")");
+  return settings;
 }
 
 /** In an ALTER, two words after the comma are the next action. */

@@ -85,9 +85,8 @@ export interface ColumnDefinition extends Span {
   readonly comment: string | undefined;
   readonly codecs: readonly Expr[] | undefined;
   readonly ttl: Expr | undefined;
-  /** These two spans include their keywords. */
-  readonly statistics?: Span;
-  readonly settings?: Span;
+  readonly statistics?: readonly Expr[];
+  readonly settings?: readonly Setting[];
   readonly primaryKey: boolean;
   /** What follows EXPRESSION in a dictionary's attribute. */
   readonly expression?: Expr;
@@ -237,12 +236,24 @@ export type AlterActionBody =
       readonly kind: "modify-column";
       readonly column: ColumnDefinition;
       readonly position: ColumnPosition;
-      readonly removes: "default" | "comment" | "codecs" | "ttl" | undefined;
+      readonly removes: "default" | "comment" | "codecs" | "ttl" | "settings" | undefined;
+      /** After MODIFY SETTING and RESET SETTING, which leave the column's other settings. */
+      readonly sets?: readonly Setting[];
+      readonly resets?: readonly Identifier[];
     }
   | { readonly kind: "drop-column"; readonly column: Identifier }
   | { readonly kind: "rename-column"; readonly column: Identifier; readonly to: Identifier }
   | { readonly kind: "comment-column"; readonly column: Identifier; readonly comment: string }
   | { readonly kind: "modify-order-by"; readonly orderBy: Clause }
+  /** REMOVE SAMPLE BY has no key. */
+  | { readonly kind: "modify-sample-by"; readonly key: Expr | undefined }
+  | { readonly kind: "modify-comment"; readonly comment: string }
+  | {
+      readonly kind: "statistics";
+      readonly operation: "add" | "modify" | "drop";
+      readonly columns: readonly Identifier[];
+      readonly types: readonly Expr[];
+    }
   | { readonly kind: "modify-ttl"; readonly ttl: TtlClause }
   | { readonly kind: "remove-ttl" }
   | { readonly kind: "add-element" | "modify-element"; readonly element: TableElement }
@@ -260,7 +271,7 @@ export type AlterActionBody =
       /** The table after FROM or TO TABLE. */
       readonly other: ObjectName | undefined;
     }
-  /** Statistics, freezing and the like: nothing that a view can notice. `exprs` holds the columns that it names. */
+  /** Freezing and the like, which change no definition. `exprs` holds the columns that it names. */
   | { readonly kind: "other"; readonly exprs: readonly Expr[]; readonly materializes?: boolean };
 
 export type ObjectKeyword = "table" | "view" | "dictionary" | "database" | "function";

@@ -96,6 +96,10 @@ function partsOfAction(action: AlterAction): readonly Part[] {
       return [action.where];
     case "update":
       return [...action.assignments.flatMap(sidesOf), action.where];
+    case "modify-sample-by":
+      return [action.key];
+    case "statistics":
+      return action.columns;
     case "other":
       return action.exprs;
     default:

@@ -1,14 +1,13 @@
 import { identifier } from "../../dialect/identifiers";
-import { quote } from "../../dialect/literals";
-import type { SourceFile } from "../../project/plan";
 import type { Column, Table, Written } from "../../schema/objects";
 import type { NewColumn } from "../../sql/changes";
-import { presentText, textAt } from "../../sql/edits";
-import { childrenOf, columnDefinitionsOf } from "../../syntax/nodes";
+import { presentText } from "../../sql/edits";
+import { childrenOf } from "../../syntax/nodes";
 import type { Expr, Identifier } from "../../syntax/query-tree";
 import type { TtlRule } from "../../syntax/statement-tree";
 import type { TextEdit } from "../../text/edits";
 import type { Span } from "../../text/span";
+import { columnOf } from "../definition";
 import type { Names } from "./view-edits";
 import type { Stage } from "./views";
 
@@ -45,21 +44,8 @@ export class Definitions {
     );
   }
 
-  /** Its COMMENT and CODEC. */
-  clausesOf({ comment, codecs }: Column): string {
-    const file = codecs && this.fileOf(codecs);
-    return [
-      comment !== undefined && `COMMENT ${quote(comment)}`,
-      file && `CODEC(${codecs.map((codec) => textAt(file, codec)).join(", ")})`,
-    ]
-      .filter(Boolean)
-      .join(" ");
-  }
-
-  private fileOf(codecs: readonly Expr[]): SourceFile | undefined {
-    return this.stage.schema.steps.find(({ statement }) =>
-      columnDefinitionsOf(statement).some((each) => each.codecs === codecs),
-    )?.file;
+  clausesOf(column: Column): NewColumn["clauses"] {
+    return columnOf(column, this.stage.schema).clauses;
   }
 }
 

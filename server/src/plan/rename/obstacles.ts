@@ -32,7 +32,7 @@ export function whyNotTheseNames(table: Table, { from, to }: Names): string | un
 /** What in a table's own definition keeps the column under its name. */
 export function whyTableKeeps(definitions: Definitions, { from, to }: Names): string | undefined {
   const { table } = definitions;
-  const { engine, sortingKey, partitionKey, origin } = table;
+  const { engine, sortingKey, partitionKey, samplingKey } = table;
   const column = definitions.column(from);
   const isFront = engine.family === "distributed";
   if (!engine.isMergeTree && !isFront && engine.family !== "null")
@@ -41,11 +41,10 @@ export function whyTableKeeps(definitions: Definitions, { from, to }: Names): st
   if (column.default?.kind === "ephemeral")
     return `${code(from)} is EPHEMERAL, so only inserts know it. Add ${code(to)} beside it, and drop it once none names it.`;
   if (engine.isMergeTree && !sortingKey) return `chmv does not know the key of ${named(table)}.`;
-  const sampleBy = "storage" in origin.statement ? origin.statement.storage?.sampleBy?.expr : undefined;
   const role =
     (sortingKey?.mentioned.has(from) && "sorting key") ||
     (partitionKey.mentioned.has(from) && "partition key") ||
-    (definitions.uses([sampleBy], from) && "sampling key") ||
+    (definitions.uses([samplingKey], from) && "sampling key") ||
     (definitions.uses(isFront ? engine.args.slice(3) : engine.args, from) && (isFront ? "sharding key" : "engine"));
   if (role)
     return `${code(from)} is in the ${role} of ${named(table)}, which ClickHouse cannot change. A column ${code(`${identifier(to)} ALIAS ${identifier(from)}`)} gives readers the new name. To store it under that name, the table has to be built again.`;

@@ -6,7 +6,7 @@ import { isWritable, type SchemaObject, type Table } from "../../schema/objects"
 import { code, listOf } from "../../text/wording";
 import { isLocalSetting, TABLE_SETTINGS } from "../local/allowed";
 import type { Pipeline } from "../local/pipeline";
-import { clausesOf, localEngineOf } from "../local/tables";
+import { localEngineOf } from "../local/tables";
 import type { Needs } from "../rows/needs";
 import type { SuppliedRows } from "../rows/supplied";
 import { isAlwaysSet } from "../session";
@@ -59,7 +59,7 @@ export function untestedOf(
   say(
     [
       ...table.elements.map(({ kind, name }) => `the ${kind} ${code(name.text)}`),
-      ...(clausesOf(table)?.sampleBy ? ["SAMPLE BY"] : []),
+      ...(table.samplingKey ? ["SAMPLE BY"] : []),
       // Nearly every dump has the granularity.
       ...[...table.settings.keys()]
         .filter((name) => name !== "index_granularity" && !TABLE_SETTINGS.includes(name))

@@ -6,7 +6,7 @@ import { keyTuple } from "../../sql/layout";
 import type { Column, Dictionary, Key, Table } from "../../schema/objects";
 import { switchOf } from "../../schema/settings";
 import { nameOrString, tupleItems } from "../../syntax/nodes";
-import type { CreateDictionary, Storage } from "../../syntax/statement-tree";
+import type { CreateDictionary } from "../../syntax/statement-tree";
 import { code } from "../../text/wording";
 import { Obstacle } from "../outcome";
 import type { Abilities } from "../session";
@@ -66,11 +66,8 @@ export function storageClauseOf(table: Table, names: Names, options: StorageOpti
   if (!table.engine.isMergeTree) return head;
   const apart = options.keptApart?.length ? [`toString(tuple(${options.keptApart.map(identifier).join(", ")}))`] : [];
   const partition = keyItemsOf(table.partitionKey, table, names);
-  const clause =
-    options.isLenient || table.origin.statement.holes.length > 0 ? undefined : clausesOf(table)?.primaryKey;
-  const primary = (clause ? tupleItems(clause.expr) : []).map((expr) =>
-    localExpression(expr, table.origin.database, names),
-  );
+  const clause = options.isLenient || table.origin.statement.holes.length > 0 ? undefined : table.primaryKey;
+  const primary = (clause ? tupleItems(clause) : []).map((expr) => localExpression(expr, table.origin.database, names));
   const settings = TABLE_SETTINGS.filter((name) => options.abilities.settings.has(name) && isOn(name, table, options));
   return [
     head,
@@ -79,11 +76,6 @@ export function storageClauseOf(table: Table, names: Names, options: StorageOpti
     `ORDER BY ${keyTuple([...keyItemsOf(table.sortingKey, table, names), ...apart])}`,
     ...(settings.length > 0 ? [`SETTINGS ${settings.map((name) => `${name} = 1`).join(", ")}`] : []),
   ].join("\n");
-}
-
-/** The clauses of a table's CREATE. */
-export function clausesOf({ origin: { statement } }: Table): Storage | undefined {
-  return "storage" in statement ? statement.storage : undefined;
 }
 
 export function keyItemsOf(key: Key | undefined, { origin }: Table, names: Names): string[] {

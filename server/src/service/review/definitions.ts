@@ -4,6 +4,7 @@ import { printType } from "../../dialect/type-names";
 import { bareType, type DataType, isNullable } from "../../dialect/types";
 import type { SourceFile } from "../../project/plan";
 import type { Column, Key, SchemaObject, Table } from "../../schema/objects";
+import { settingList } from "../../sql/print";
 import { nameOrString, tupleItems } from "../../syntax/nodes";
 import type { Token } from "../../syntax/token";
 import { groupBy } from "../../text/collections";
@@ -201,8 +202,8 @@ function facetsOfColumn(column: Column, side: Side): Record<string, Facet> {
     default: value ? prefixed(value.kind.toUpperCase(), facet(value.file, [value.expr])) : ABSENT,
     TTL: facet(column.ttl?.file, [column.ttl]),
     codec: loose(...codecs),
-    statistics: loose(column.statistics),
-    settings: loose(column.settings),
+    statistics: plainFacet(column.statistics?.join(", ")),
+    settings: plainFacet(settingList(Object.fromEntries(column.settings ?? []))),
     comment: plainFacet(column.comment),
   };
 }
@@ -290,10 +291,8 @@ function addStorage(facets: Map<string, Facet>, table: Table, side: Side): void 
     "partition key",
     hasPartitionKey ? ofKey(table.partitionKey) : facet(origin.file, [storage?.partitionBy?.expr]),
   );
-  const columnList = "columnList" in origin.statement ? origin.statement.columnList : undefined;
-  const primaryKey = storage?.orderBy && (storage.primaryKey ?? columnList?.primaryKey);
-  facets.set("primary key", facet(origin.file, [primaryKey?.expr]));
-  facets.set("sampling key", facet(origin.file, [storage?.sampleBy?.expr]));
+  facets.set("primary key", facet(table.primaryKey?.file, [table.primaryKey]));
+  facets.set("sampling key", facet(table.samplingKey?.file, [table.samplingKey]));
   facets.set("unique key", facet(origin.file, [storage?.uniqueKey?.expr]));
   facets.set(
     "TTL",

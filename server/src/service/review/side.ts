@@ -60,9 +60,7 @@ export class Side {
 }
 
 function looseNodesOf(statement: Statement): Span[] {
-  const ofColumns = columnDefinitionsOf(statement).flatMap(({ codecs = [], statistics, settings }) =>
-    [...codecs, statistics, settings].filter((each) => each !== undefined),
-  );
+  const ofColumns = columnDefinitionsOf(statement).flatMap(({ codecs = [] }) => codecs);
   const settings =
     statement.kind === "alter"
       ? statement.actions.flatMap((action) => (action.kind === "modify-setting" ? action.settings : []))

@@ -145,7 +145,7 @@ function whyUnknown(step: Step, schema: Schema): string | undefined {
     : undefined;
 }
 
-/** The first keywords of what no schema keeps, such as GRANT or MODIFY SAMPLE BY. The rest may hold a password. */
+/** The first keywords of what no schema keeps, such as GRANT or FREEZE. The rest may hold a password. */
 function openingsOf({ statement, file }: Step): string[] {
   const spans =
     statement.kind === "skipped" || (statement.kind === "set" && statement.scope === "profile")
