@@ -179,6 +179,14 @@ SELECT toDate(at, '\${ZONE}') AS day, url, count() AS hits FROM \${DB}.events WH
 });
 
 describe("a difference in meaning is drift", () => {
+  test("also in a TTL on a renamed column", async () => {
+    const files = `CREATE TABLE t (k Int8, a Date, b Date) ENGINE = MergeTree ORDER BY k TTL a;
+ALTER TABLE t RENAME COLUMN a TO c;`;
+    expect(await driftBetween(files, files.replace("TTL a", "TTL b"))).toEqual([
+      expect.stringContaining("its TTL is `b`, not `c`"),
+    ]);
+  });
+
   test.for([
     ["hits UInt64", "hits UInt32", "`hits` is `UInt32`, not `UInt64`"],
     ["n UInt8", "m UInt8", "it has no column `n`; it has an extra column `m`"],

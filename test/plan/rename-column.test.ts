@@ -154,6 +154,8 @@ describe("with inserts of every style after each statement", () => {
         insert();
       }
       engine.run(`DETACH TABLE ${table}`, `ATTACH TABLE ${table}`);
+      if (engine.query(`SHOW CREATE ${table}`).includes("MergeTree"))
+        engine.run(`ALTER TABLE ${table} REWRITE PARTS SETTINGS mutations_sync = 2`);
       const rows = (database: string, name: string) => {
         engine.run(`USE ${database}`);
         return reads.map((read) => engine.query(read.replace("$", name)).split("\n").sort());
@@ -161,6 +163,12 @@ describe("with inserts of every style after each statement", () => {
       expect(rows("test", to), writing.sql).toEqual(rows("same", from));
     });
     expectNoNewFindings(sql, writing);
+  });
+
+  test("refuses a name that a lambda's parameter would hide", () => {
+    const sql = source(undefined, "UInt32, more Array(UInt64) DEFAULT arrayMap(x -> x + amount, [1])");
+    expect(() => write(sql, "src amount x")).toThrow("has a parameter `x` that would hide the new name");
+    expect(write(sql, "src amount y").sql).toContain("x -> x + y");
   });
 
   test("takes the new name, keeps the column's place and codec, and lets the old name go as its comment says", () => {

@@ -1,7 +1,9 @@
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { chmv } from "../cli/chmv";
 import { IN_ATOMIC_DATABASE, statementsOf, withEngine } from "../support/engine";
 import { Folder } from "../support/folder";
+import { daysAgo } from "./rig/changes";
 import { generated } from "./rig/scenario";
 
 const query = (where = "", key = "") =>
@@ -79,6 +81,67 @@ ALTER TABLE daily ADD COLUMN seen Date DEFAULT 0;\n`;
     "SELECT sum(n), (SELECT extract(engine_full, 'TTL (\\\\w+)') FROM system.tables WHERE name = 'daily') FROM daily";
   const schema = schemaWith(", seen Date DEFAULT today()");
   expect(around(schema, later, REDEFINE, probe)).toEqual(["1\tsince", "1\tsince"]);
+});
+
+test("a retired view's rows keep their index and their projection", { timeout: 120_000 }, () => {
+  const own = `CREATE MATERIALIZED VIEW own (line UInt8, INDEX i line TYPE minmax, PROJECTION p (SELECT count()))
+ENGINE = MergeTree ORDER BY line AS SELECT line FROM calls;\n`;
+  const probe =
+    "SELECT count() FROM system.tables WHERE match(create_table_query, 'INDEX i.*PROJECTION p') AND name = 'own'";
+  expect(around(schemaWith() + own, undefined, ["retire", "own"], probe)).toEqual(["1", "1"]);
+});
+
+test("a total that rename-column has renamed can be repaired", { timeout: 120_000 }, () => {
+  const rename = ["rename-column", "daily", "n", "total", "--inserts", "by-position"];
+  const repair = ["repair", "daily_mv", "--from", daysAgo(1), "--to", daysAgo(-1)];
+  const { ups } = generated({ schema: schemaWith(), commands: [rename, repair], equal: [] });
+  withEngine((run) => {
+    for (const statement of statementsOf(IN_ATOMIC_DATABASE + schemaWith() + ROW + ups.join("\n"))) run(statement);
+    expect(run("SELECT sum(total) FROM daily")).toBe("1\n");
+  });
+});
+
+const COPIES = `CREATE TABLE calls (at DateTime, status UInt16, line UInt8) ENGINE = MergeTree ORDER BY at;
+CREATE TABLE kept (at DateTime, line UInt8, note String DEFAULT '') ENGINE = MergeTree ORDER BY at;
+CREATE MATERIALIZED VIEW mv TO kept AS SELECT at, line FROM calls;\n`;
+const onCalls = (...actions: string[]) => actions.map((action) => `ALTER TABLE calls ${action};\n`).join("");
+const reading = (line: string) => `ALTER TABLE mv MODIFY QUERY SELECT at, ${line} AS line FROM calls;\n`;
+const readded = (column: string) =>
+  reading("toUInt8(0)") + onCalls("DROP COLUMN line", `ADD COLUMN ${column}`) + reading("line");
+const NOTED = "ALTER TABLE kept UPDATE note = 'seen' WHERE line = 1;\n";
+
+test.each([
+  [onCalls("CLEAR COLUMN line"), "no count in it shows which days"],
+  [onCalls("MODIFY COLUMN line UInt8 TTL at + 1", "MODIFY COLUMN line REMOVE TTL"), "`line` in `calls` may have lost"],
+  [readded("line UInt8 DEFAULT 1"), "`line` in `calls` may have lost"],
+  [NOTED, "gave `note` values that no view computes"],
+  [`${NOTED}ALTER TABLE kept RENAME COLUMN note TO remark;\n`, "gave `remark` values"],
+  [onCalls("CLEAR COLUMN status"), ""],
+  [readded("line UInt8 DEFAULT status"), ""],
+  [onCalls("CLEAR COLUMN line", "UPDATE line = status WHERE 1"), ""],
+  [`${NOTED}ALTER TABLE kept DROP COLUMN note;\n`, ""],
+])("a rebuild is refused only if it would blank values that the target alone has: %s", (later, refusal) => {
+  const folder = new Folder({ "migrations/1_a.up.sql": COPIES, "migrations/2_b.up.sql": later });
+  const query = "SELECT at, line FROM calls WHERE status > 0";
+  const { status, stderr } = chmv(folder, ["generate", "change", "mv", "--query", query]);
+  expect([status, stderr]).toEqual([refusal ? 2 : 0, expect.stringContaining(refusal)]);
+});
+
+test("another key for a plain table keeps its rows as they are", { timeout: 120_000 }, () => {
+  const [first, later] = ["migrations/1_a.up.sql", `${ROW}${NOTED.replace(";", " SETTINGS mutations_sync = 2;")}`];
+  const folder = new Folder({ [first]: COPIES, "migrations/2_b.up.sql": later }).commit();
+  folder.write({
+    [first]: COPIES.replace("'') ENGINE = MergeTree ORDER BY at", "'') ENGINE = MergeTree ORDER BY (line, at)"),
+  });
+  const { status, stderr } = chmv(folder, ["generate", "edit", "--write"]);
+  expect(status, stderr).toBe(0);
+  const up = folder.read(`migrations/${readdirSync(folder.at("migrations")).find((name) => /^3_.*up/.test(name))}`);
+  withEngine((run) => {
+    for (const statement of statementsOf(IN_ATOMIC_DATABASE + COPIES + later + up)) run(statement);
+    expect(run("SELECT note, (SELECT sorting_key FROM system.tables WHERE name = 'kept') FROM kept")).toBe(
+      "seen\tline, at\n",
+    );
+  });
 });
 
 const NESTED = "(at DateTime, line UInt8, t Nested(a UInt8, b String)) ENGINE = MergeTree ORDER BY at";

@@ -20,6 +20,11 @@ async function verdictOn(files: string, version?: string): Promise<string> {
   return outcome?.kind === "passed" ? ["passed", ...outcome.allowances].join(" ") : said(outcome);
 }
 
+test("a pass names the output that a later ALTER left with no column", async () => {
+  const files = `${pipeline("(k String, v UInt32) ENGINE = MergeTree ORDER BY k", "SELECT k, v FROM src")}ALTER TABLE dst DROP COLUMN v;`;
+  expect(await verdictOn(files)).toContain("`dst` has no column for `v`, which is thrown away.");
+});
+
 describe("a TTL", () => {
   // prettier-ignore
   test.for<[string, string, string, RegExp]>([

@@ -41,6 +41,20 @@ const HISTORIES: Readonly<Record<string, readonly string[]>> = {
     "CREATE TABLE e (n Nested(k String)) ENGINE = Memory",
     "ALTER TABLE e ADD COLUMN m Nested(k String) SETTINGS flatten_nested = 1",
   ],
+  "members added to Enums": [
+    "ALTER TABLE a ADD COLUMN e Enum('x', 'y'), ADD COLUMN f Nullable(Enum16('x' = 7))",
+    "ALTER TABLE a MODIFY COLUMN e ADD ENUM VALUES ('z', 'w')",
+    "ALTER TABLE a MODIFY COLUMN f ADD ENUM VALUES ('y' = -1, 'z' = 300)",
+  ],
+  "types that are Nullable by default": [
+    "CREATE TABLE c (x UInt8, y UInt8 NOT NULL) ENGINE = Memory SETTINGS data_type_default_nullable = 1",
+    "SET data_type_default_nullable = 1",
+    "CREATE TABLE d (x UInt8 DEFAULT 1, y Nullable(UInt8), z UInt8 ALIAS 1) ENGINE = Memory",
+    "ALTER TABLE a ADD COLUMN x UInt8, MODIFY COLUMN name LowCardinality(String)",
+    "CREATE TABLE e AS b",
+    "CREATE MATERIALIZED VIEW v (id UInt32) ENGINE = Memory AS SELECT id FROM a",
+    "CREATE MATERIALIZED VIEW w ENGINE = Memory AS SELECT id FROM a",
+  ],
   "a swap by RENAME": ["RENAME TABLE a TO tmp, b TO a, tmp TO b", "ALTER TABLE a ADD COLUMN x UInt8"],
   "a swap by EXCHANGE": ["EXCHANGE TABLES a AND b", "ALTER TABLE b DROP COLUMN tags", "DROP TABLE a"],
   "RENAME IF EXISTS of a table that is gone": ["DROP TABLE a", "RENAME TABLE IF EXISTS a TO c"],
@@ -80,7 +94,7 @@ const LISTING = `
 SELECT database || '.' || table, any(engine), arrayStringConcat(arrayMap(c -> c.2, arraySort(groupArray((position, c.name || ' ' || type)))), ', ')
 FROM system.columns AS c JOIN system.tables AS t ON c.database = t.database AND c.table = t.name
 WHERE c.database IN ('shop', 'store', 'spare') AND NOT startsWith(table, '.')
-GROUP BY 1 ORDER BY 1`;
+GROUP BY 1 ORDER BY 1 FORMAT TSVRaw`;
 
 function describeObject(object: SchemaObject): string {
   const engine = object.kind === "table" ? object.engine.name : object.kind === "view" ? "View" : "MaterializedView";

@@ -17,10 +17,15 @@ export const CODEC_SETTINGS: readonly string[] = ["allow_suspicious_codecs", "al
 /** With this off, a CREATE or an ADD COLUMN keeps a Nested column whole, and does not store it as one array a member. */
 export const FLATTEN_NESTED = "flatten_nested";
 
+/** With this on, a CREATE makes each listed type Nullable. An ALTER does not. */
+export const DEFAULT_NULLABLE = "data_type_default_nullable";
+
 export const TTL_SETTING = "allow_suspicious_ttl_expressions";
 
+const STATEMENT_ALLOWANCES = [...CODEC_SETTINGS, TTL_SETTING, "allow_suspicious_primary_key"];
+
 /** Among a CREATE's SETTINGS these hold for that one statement, and the table does not keep them. */
-export const STATEMENT_ALLOWANCES: readonly string[] = [...CODEC_SETTINGS, TTL_SETTING, "allow_suspicious_primary_key"];
+export const STATEMENT_SETTINGS: readonly string[] = [...STATEMENT_ALLOWANCES, FLATTEN_NESTED, DEFAULT_NULLABLE];
 
 /** An ALTER takes these from its session, but a CREATE only from the SETTINGS of its table. */
 export const INDEX_SETTINGS: readonly string[] = ["allow_suspicious_indices", "allow_minmax_index_for_json"];

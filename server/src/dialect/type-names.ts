@@ -19,6 +19,7 @@ import {
   NOTHING,
   other,
   STRING,
+  type TypeOfKind,
 } from "./type-builders";
 import { applied, printElementName, printType } from "./type-printer";
 import { isOversized } from "./type-traits";
@@ -167,12 +168,24 @@ function dateTimeType(hasScale: boolean, args: readonly Argument[]): DataType | 
   return dateTime(hasScale ? (written ?? 3) : written || undefined, zone || undefined);
 }
 
-function enumType(family: string, args: readonly Argument[]): DataType | undefined {
+/** After ADD ENUM VALUES. Members with no number follow the highest. */
+export function withEnumMembers(type: DataType, args: readonly Argument[]): DataType {
+  if (type.kind === "nullable") {
+    const inner = withEnumMembers(type.inner, args);
+    return inner.kind === "enum" ? { ...type, inner } : inner;
+  }
+  const added = type.kind === "enum" && enumType("Enum16", args, type.members.at(-1)!.value);
+  if (!added) return UNKNOWN;
+  const members = new Map([...type.members, ...added.members].map((member) => [member.name, member]));
+  return { ...type, members: [...members.values()].sort((a, b) => a.value - b.value) };
+}
+
+function enumType(family: string, args: readonly Argument[], last = 0): TypeOfKind<"enum"> | undefined {
   const members: EnumMember[] = [];
   for (const argument of args) {
     const isNumbered = argument.kind === "call" && argument.name === "equals";
     const name = valueOf(isNumbered ? argument.args[0] : argument);
-    const value = isNumbered ? numberOf(argument.args[1]) : (members.at(-1)?.value ?? 0) + 1;
+    const value = isNumbered ? numberOf(argument.args[1]) : (members.at(-1)?.value ?? last) + 1;
     if (typeof name !== "string" || value === undefined) return undefined;
     members.push({ name, value });
   }

@@ -4,7 +4,7 @@ import type { NewColumn, TableChange } from "../sql/changes";
 import { tokenize } from "../syntax/lexer";
 import { isName } from "../syntax/token";
 import { sameItems } from "../text/collections";
-import { type Definition, differencesBetween, spellingOfColumn } from "./definition";
+import { type Definition, differencesBetween, familyOf, spellingOfColumn } from "./definition";
 import { spellingOf } from "./queries";
 
 /** ClickHouse fixes these when it creates a table. */
@@ -91,7 +91,10 @@ export function keepsOtherValues(present: Definition, wanted: Definition): boole
     return own && !isStoredAlike(own.type, type);
   });
   const keyOf = ({ orderBy, partitionBy }: Definition): string[] => [...orderBy, partitionBy ?? ""].flatMap(namesIn);
-  const isFiner = keyOf(wanted).some((name) => columnNamed(present, name) && !keyOf(present).includes(name));
+  // A plain table has kept every row, whatever its key.
+  const isFiner =
+    familyOf(present) !== "plain" &&
+    keyOf(wanted).some((name) => columnNamed(present, name) && !keyOf(present).includes(name));
   return isRetyped || isFiner || differencesBetween(present, wanted).includes("engine");
 }
 

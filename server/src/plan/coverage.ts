@@ -6,7 +6,7 @@ import { asInteger, isNumber, storageType } from "../dialect/type-traits";
 import { bareType, type DataType } from "../dialect/types";
 import type { Schema } from "../graph/analyze";
 import { named } from "../schema/names";
-import { type Column, isWritable, type Table } from "../schema/objects";
+import { type Column, holdsNoValues, isOrdinary, type Table } from "../schema/objects";
 import { columnReadingOf } from "../semantics/reading";
 import { noted, type SchemaChange, type Subject } from "../sql/changes";
 import type { Scene } from "../sql/draft";
@@ -208,7 +208,7 @@ export class Coverage {
   private get isCounted(): boolean {
     const { table, isGrouped } = this.own;
     const hasUnseen = [...table.columns.byName.values()].some(
-      (column) => columnReadingOf(table, column, this.scene.schema).kind === "combined",
+      (column) => !holdsNoValues(column) && columnReadingOf(table, column, this.scene.schema).kind === "combined",
     );
     // Negative numbers leave room under a ceiling, in which a loss can hide.
     return (
@@ -234,7 +234,7 @@ export class Coverage {
 
 /** The columns of a table that add up numbers which may be negative. */
 export function signedSumsOf(table: Table, schema: Schema): string[] {
-  return [...table.columns.byName.values()].filter(isWritable).flatMap((column) => {
+  return [...table.columns.byName.values()].filter(isOrdinary).flatMap((column) => {
     const reading = columnReadingOf(table, column, schema);
     const type = summedTypeOf(column.type);
     const isSum = reading.kind === "combined" && /^sum(If)?$/.test(reading.by);
@@ -247,7 +247,7 @@ function summedTypeOf(type: DataType): DataType {
 }
 
 function figuresOf({ table, isGrouped, changed, added, ceilings }: Recomputed, { schema }: Scene): Figure[] {
-  const columns = [...table.columns.byName.values()].filter(isWritable);
+  const columns = [...table.columns.byName.values()].filter(isOrdinary);
   const readings = columns.map((column) => ({ column, reading: columnReadingOf(table, column, schema) }));
   const keys = readings.filter(({ reading }) => reading.kind === "key").map(({ column }) => column.name);
   const isRowByRow = table.engine.family === "plain" && !isGrouped;

@@ -1,6 +1,6 @@
 import { identifier } from "../dialect/identifiers";
 import { classifyEngine, type EngineFamily, mergeTreeNameOf } from "../dialect/engines";
-import { FLATTEN_NESTED, STATEMENT_ALLOWANCES } from "../dialect/gated";
+import { STATEMENT_SETTINGS } from "../dialect/gated";
 import { quote } from "../dialect/literals";
 import { printType } from "../dialect/type-printer";
 import type { Schema } from "../graph/analyze";
@@ -58,7 +58,7 @@ export function definitionOf(table: Table, schema: Schema): Definition {
   const name = storage?.engine ? writtenName(origin, storage.engine.name).sql : table.engine.name;
   const partition = partsOfKey(table.partitionKey, table, schema);
   const cluster = clusterClauseOf(origin)?.sql ?? "";
-  const settings = [...table.settings].filter(([key]) => key !== FLATTEN_NESTED && !STATEMENT_ALLOWANCES.includes(key));
+  const settings = [...table.settings].filter(([key]) => !STATEMENT_SETTINGS.includes(key));
   const isWhole = !table.columns.open && statement.holes.every((hole) => cluster.includes(textAt(file, hole)));
   return {
     columns: Array.from(table.columns.byName.values(), (column) => columnOf(column, schema)),

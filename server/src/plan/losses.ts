@@ -5,13 +5,18 @@ import type { Schema } from "../graph/analyze";
 import { eventsOf, isLoaded, mayHoldRows } from "../graph/row-events";
 import { baseNameOf } from "../project/paths";
 import { named } from "../schema/names";
-import type { Column, Written } from "../schema/objects";
+import type { Column, Table, Written } from "../schema/objects";
+import type { Draft } from "../sql/draft";
 import { presentText } from "../sql/edits";
+import { Refusal } from "../sql/refusal";
 import { visit } from "../syntax/nodes";
 import type { Name } from "../syntax/query-tree";
 import type { TtlRule } from "../syntax/statement-tree";
 import { code } from "../text/wording";
+import { columnNamed } from "./alterations";
+import { pastOfColumns } from "./column-past";
 import { originOf } from "./days";
+import type { Definition } from "./definition";
 import type { Writer } from "./writers";
 
 /** A way, which the files show, in which a source has lost rows that its views once saw. */
@@ -54,7 +59,35 @@ export function lossesOf(writer: Writer, time: Column | undefined, schema: Schem
     ...(reset
       ? [{ cause: `a TTL resets ${code(reset.node.parts.at(-1)!.text)} in ${named(source)}`, isUncounted: true }]
       : []),
+    ...emptiedColumns(writer, schema),
   ];
+}
+
+/** Columns that both queries read, and whose values the source has lost since the target was made. */
+function emptiedColumns({ source, present, wanted, model }: Writer, schema: Schema): Loss[] {
+  const reads = ({ resolution }: Draft, name: string): boolean =>
+    resolution.uses.some(
+      ({ value }) => value.kind === "column" && value.relation.read?.storage === source && value.column.name === name,
+    );
+  const since = schema.stepOf(model.storage!.origin.statement)?.index ?? 0;
+  return [...pastOfColumns(source, schema).emptied]
+    .filter(([name, { index }]) => index > since && reads(present, name) && reads(wanted, name))
+    .map(([name, { file }]) => ({
+      cause: `${code(name)} in ${named(source)} may have lost values, as ${code(baseNameOf(file.path))} shows`,
+      isUncounted: true,
+    }));
+}
+
+/** A rebuild fills only what the views give, so it would blank a column that an UPDATE has filled. */
+export function requireNoOwnValues(table: Table, writers: readonly Writer[], wanted: Definition, schema: Schema): void {
+  const filled = new Set(writers.flatMap((writer) => writer.wanted.resolution.query.outputs.map(({ name }) => name)));
+  const own = [...pastOfColumns(table, schema).updated].find(
+    ([name]) => !filled.has(name) && columnNamed(wanted, name),
+  );
+  if (own)
+    throw new Refusal(
+      `${named(table)} has to be rebuilt, but ${code(baseNameOf(own[1].file.path))} gave ${code(own[0])} values that no view computes, and they would be lost. Let the query fill it, drop it, or leave history alone with --from-now.`,
+    );
 }
 
 /** The rule, put to the first instant of a day. The margin covers the rest of the migration, and any other zone. */

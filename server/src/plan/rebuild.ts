@@ -13,7 +13,7 @@ import { Coverage, signedSumsOf } from "./coverage";
 import { type Days, originOf, sharedTimeOf, wholePeriods } from "./days";
 import { type Definition, definitionOf, familyOf } from "./definition";
 import { Epoch, EpochColumn, epochEdits, markable } from "./epoch";
-import { type Loss, lossesOf } from "./losses";
+import { type Loss, lossesOf, requireNoOwnValues } from "./losses";
 import { requireUnmergedHelpers } from "./merge-tables";
 import { subjectIn } from "./names";
 import { isUnsteady } from "./obstacles";
@@ -168,6 +168,7 @@ function recomputationsOf(
       requireRepeatable(writer, wanted);
       requireNoFeedback(writer, tables);
     }
+    requireNoOwnValues(table, writers, wanted, schema);
     const time = sharedTimeOf(table, writers, schema);
     const losses: Loss[] = readers.flatMap((reader) => {
       const found = lossesOf(reader, writers.includes(reader) ? time : undefined, schema);

@@ -151,7 +151,16 @@ function steps(job: Job, names: Names, views: ViewChanges): SchemaChange[] {
     ...thenWait(noted([`Views write ${to} from here on.`], ...views.writers)),
     ...(job.remains === "dropped" ? noted([`Nothing in these files uses ${from} any more.`], ...drop) : []),
     ...noted(["Let it refresh again."], ...refreshes("START VIEW")),
+    ...(job.remains === "ephemeral" && isStored ? [purge(storage.table, names, stage)] : []),
   ];
+}
+
+/** No mutation removes the files of an EPHEMERAL column, and each fails on a compact part that has them. Only a merge helps. */
+function purge(table: Table, { from }: Names, { database }: Stage): SchemaChange {
+  const notes = [
+    `Until a merge removes ${code(from)} from each compact part, every UPDATE, DELETE and other mutation of the table fails. This writes all parts anew. On a large table, you can instead add PARTITION ID before FINAL, and run it for each partition in which system.parts_columns shows ${code(from)} in an active part of type Compact.`,
+  ];
+  return { kind: "optimize", table: subjectOf(table, database), notes };
 }
 
 function addition(table: Definitions, name: string, { from, to }: Names): TableChange {

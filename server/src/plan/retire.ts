@@ -2,9 +2,10 @@ import type { Schema } from "../graph/analyze";
 import type { ViewModel } from "../graph/model";
 import { END } from "../replay/timeline";
 import { named, referenceTo } from "../schema/names";
-import { isSameObject, type SchemaObject } from "../schema/objects";
-import { type Migration, noted, type SchemaChange } from "../sql/changes";
+import { holdsNoValues, isSameObject, type SchemaObject } from "../schema/objects";
+import { alter, type Migration, noted, type SchemaChange } from "../sql/changes";
 import type { Scene } from "../sql/draft";
+import { textOfElement } from "../sql/edits";
 import { printTableName } from "../sql/print";
 import { Refusal } from "../sql/refusal";
 import { allowedSubjectOf, databaseOf, subjectOf } from "../sql/subjects";
@@ -169,9 +170,7 @@ function removal(model: ViewModel, { dropsTarget }: Retirement, scene: Scene): S
   const stopped = noted([why], stop, ...wait);
   if (dropsTarget) return [...stopped, drop];
   const copy = { ...table, name: { database: databaseOf(view, database), object: `${view.name.object}_chmv_rows` } };
-  const stored = [...view.inner.columns.byName.values()].filter(
-    (column) => column.default?.kind !== "alias" && column.default?.kind !== "ephemeral",
-  );
+  const stored = [...view.inner.columns.byName.values()].filter((column) => !holdsNoValues(column));
   const rows = copyOf(
     printTableName(table.name),
     stored.map(({ name }) => name),
@@ -183,6 +182,11 @@ function removal(model: ViewModel, { dropsTarget }: Retirement, scene: Scene): S
         `DROP VIEW erases the inner table, so its rows are copied into a table of the same kind. They are on disk twice meanwhile. If the copy fails, drop ${code(printTableName(copy.name))} and go on from here.`,
       ],
       { kind: "create-table-as", table: copy, other: table.name, unlisted: [...view.inner.columns.byName.values()] },
+      // AS takes a view's columns and its inner table's engine, but not that table's indexes.
+      ...view.inner.elements.map((element) => ({
+        ...alter(copy, { kind: "add-element", element: textOfElement(element) }),
+        ifNotExists: true,
+      })),
       insertOf(copy, { ...rows, hasMaterialized: stored.some((column) => column.default?.kind === "materialized") }),
     ),
     ...noted(["The table takes the view's name, so readers need no change."], drop, {

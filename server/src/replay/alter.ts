@@ -1,7 +1,8 @@
+import { withEnumMembers } from "../dialect/type-names";
 import type { Column, Columns, Origin, SchemaObject, Table } from "../schema/objects";
 import type { AlterAction, ColumnPosition } from "../syntax/statement-tree";
 import { locate } from "../text/span";
-import { defineColumn, settingTexts, textIn, toColumns } from "./columns";
+import { AS_WRITTEN, type ColumnRules, defineColumn, settingTexts, textIn, toColumns } from "./columns";
 import { withUsesRenamed } from "./renamed-uses";
 import { reuse } from "./reuse";
 import { keyOf, writtenIn } from "./storage";
@@ -11,11 +12,11 @@ export function alterObject(
   object: SchemaObject,
   action: AlterAction,
   origin: Origin,
-  flattens: boolean,
+  rules: ColumnRules,
 ): SchemaObject {
-  return reuse(action, [object, origin.database, flattens], (): SchemaObject => {
+  return reuse(action, [object, origin.database, rules], (): SchemaObject => {
     if (action.kind === "modify-comment") return { ...object, comment: action.comment || undefined };
-    if (object.kind === "table") return alterTable(object, action, origin, flattens);
+    if (object.kind === "table") return alterTable(object, action, origin, rules);
     if (object.kind !== "materialized-view") return object;
     if (action.kind === "modify-query") return { ...object, query: action.query, queryOrigin: origin };
     if (action.kind === "modify-refresh" && object.refresh)
@@ -24,7 +25,7 @@ export function alterObject(
   });
 }
 
-function alterTable(table: Table, action: AlterAction, origin: Origin, flattens: boolean): Table {
+function alterTable(table: Table, action: AlterAction, origin: Origin, rules: ColumnRules): Table {
   switch (action.kind) {
     case "modify-order-by":
       return { ...table, sortingKey: keyOf(action.orderBy.expr, origin) };
@@ -62,7 +63,7 @@ function alterTable(table: Table, action: AlterAction, origin: Origin, flattens:
       return { ...table, settings: new Map(kept) };
     }
     default: {
-      const columns = alterColumns(table.columns, action, origin, flattens);
+      const columns = alterColumns(table.columns, action, origin, rules);
       if (columns === table.columns) return table;
       const after = { ...table, columns };
       return action.kind === "rename-column" ? withUsesRenamed(after, action.column.text, action.to.text) : after;
@@ -70,7 +71,7 @@ function alterTable(table: Table, action: AlterAction, origin: Origin, flattens:
   }
 }
 
-function alterColumns(columns: Columns, action: AlterAction, origin: Origin, flattens: boolean): Columns {
+function alterColumns(columns: Columns, action: AlterAction, origin: Origin, rules: ColumnRules): Columns {
   if (!("column" in action) || action.kind === "clear-column") return columns;
   const name = "templated" in action.column ? action.column : action.column.name;
   if (name.templated) return { byName: columns.byName, open: true };
@@ -85,7 +86,7 @@ function alterColumns(columns: Columns, action: AlterAction, origin: Origin, fla
     case "add-column":
       return existing
         ? columns
-        : toColumns(insert(all, defineColumn(action.column, origin, flattens), action.position), columns.open);
+        : toColumns(insert(all, defineColumn(action.column, origin, rules), action.position), columns.open);
     case "drop-column": {
       const kept = all.filter((column) => column !== existing && !column.name.startsWith(`${name.text}.`));
       return kept.length === all.length ? columns : toColumns(kept, columns.open);
@@ -98,11 +99,12 @@ function alterColumns(columns: Columns, action: AlterAction, origin: Origin, fla
       return existing ? replaced({ ...existing, comment: action.comment }) : columns;
     case "modify-column": {
       if (!existing) return columns;
-      const written = defineColumn(action.column, origin, false)[0]!;
+      const written = defineColumn(action.column, origin, AS_WRITTEN)[0]!;
       const settings = [...(written.settings ?? existing.settings ?? []), ...settingTexts(action.sets ?? [], origin)];
       const modified: Column = {
         ...existing,
         ...(action.column.type && { type: written.type, typeLocation: written.typeLocation, origin }),
+        ...(action.members && { type: withEnumMembers(existing.type, action.members), typeLocation: undefined }),
         default: written.default ?? existing.default,
         comment: written.comment ?? existing.comment,
         codecs: written.codecs ?? existing.codecs,

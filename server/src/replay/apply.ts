@@ -13,7 +13,7 @@ import type {
 } from "../syntax/statement-tree";
 import { cover, locate, type Span } from "../text/span";
 import { alterObject } from "./alter";
-import { flattensNested } from "./columns";
+import { columnRulesOf } from "./columns";
 import { defineObject, opaqueObject, originOf } from "./create";
 import { reuse } from "./reuse";
 import type { Step, Touch } from "./steps";
@@ -114,7 +114,7 @@ function alter(statement: Alter, step: Step, timeline: Timeline): void {
       continue;
     }
     if (timeline.changesTo(object.name).length > MAX_CHANGES_A_NAME) return forget(statement.name, step, timeline);
-    const after = alterObject(object, action, originOf(step), flattensNested(step));
+    const after = alterObject(object, action, originOf(step), columnRulesOf(step));
     if (after === object) step.touches.push({ kind: "kept", reference, object, action });
     else timeline.record({ step, key: object.name.key, cause: "alter", before: object, after, span: action, action });
     object = after;

@@ -1,28 +1,44 @@
-import { FLATTEN_NESTED } from "../dialect/gated";
+import { DEFAULT_NULLABLE, FLATTEN_NESTED } from "../dialect/gated";
 import { makeNullable } from "../dialect/supertype";
 import { typeFromNode } from "../dialect/type-names";
 import { UNKNOWN } from "../dialect/types";
 import type { ResolvedQuery } from "../resolve/model";
 import type { Column, Columns, Origin } from "../schema/objects";
-import { switchOf } from "../schema/settings";
+import { isOn, switchOf } from "../schema/settings";
 import type { Setting } from "../syntax/query-tree";
 import type { ColumnDefinition, ColumnList } from "../syntax/statement-tree";
 import { contains, locate, type Span } from "../text/span";
 import { settingOf, type Step } from "./steps";
 
-/** Whether a statement stores a Nested column as its arrays. */
-export function flattensNested(step: Step): boolean {
+/** The settings that decide what a column's definition means. */
+export interface ColumnRules {
+  /** A Nested column is stored as its arrays. */
+  readonly flattens: boolean;
+  /** A type with no NOT NULL is Nullable. */
+  readonly isNullable: boolean;
+}
+
+export const AS_WRITTEN: ColumnRules = { flattens: false, isNullable: false };
+export const USUAL_RULES: ColumnRules = { flattens: true, isNullable: false };
+const NULLABLE_RULES: ColumnRules = { flattens: true, isNullable: true };
+const WHOLE_NULLABLE_RULES: ColumnRules = { flattens: false, isNullable: true };
+
+/** Equal rules are one object, so that what was made under them can be used again. */
+export function columnRulesOf(step: Step): ColumnRules {
   const setting = settingOf(step, FLATTEN_NESTED);
-  return !setting || switchOf(setting) !== false;
+  const flattens = !setting || switchOf(setting) !== false;
+  if (step.statement.kind === "alter" || !isOn(settingOf(step, DEFAULT_NULLABLE)))
+    return flattens ? USUAL_RULES : AS_WRITTEN;
+  return flattens ? NULLABLE_RULES : WHOLE_NULLABLE_RULES;
 }
 
 /** One column, or the arrays that a Nested column is stored as. */
-export function defineColumn(definition: ColumnDefinition, origin: Origin, flattens: boolean): Column[] {
+export function defineColumn(definition: ColumnDefinition, origin: Origin, rules: ColumnRules): Column[] {
   const { path } = origin.file;
   const declared = definition.type ? typeFromNode(definition.type) : UNKNOWN;
   const column: Column = {
     name: definition.name.text,
-    type: definition.nullable ? makeNullable(declared) : declared,
+    type: (definition.nullable ?? rules.isNullable) ? makeNullable(declared) : declared,
     default: definition.default && { ...definition.default, file: origin.file },
     comment: definition.comment,
     codecs: definition.codecs,
@@ -33,7 +49,7 @@ export function defineColumn(definition: ColumnDefinition, origin: Origin, flatt
     definition: locate(path, definition.name),
     typeLocation: definition.type && locate(path, definition.type),
   };
-  return flattens ? flattened(column) : [column];
+  return rules.flattens ? flattened(column) : [column];
 }
 
 export function settingTexts(settings: readonly Setting[], origin: Origin): Map<string, string> {
@@ -54,7 +70,7 @@ export function flattened(column: Column): Column[] {
   }));
 }
 
-export function declaredColumns(list: ColumnList, origin: Origin, flattens: boolean): Columns {
+export function declaredColumns(list: ColumnList, origin: Origin, rules: ColumnRules): Columns {
   const { holes } = origin.statement;
   // A placeholder after a column is its codec or its TTL, unless it stands on a line of its own.
   const mayAddColumns = holes.some((hole) => contains(list, hole) && standsAlone(origin.file.text, hole.start));
@@ -62,7 +78,7 @@ export function declaredColumns(list: ColumnList, origin: Origin, flattens: bool
   const byName = new Map<string, Column>();
   for (const definition of list.columns) {
     if (definition.name.templated) continue;
-    for (const column of defineColumn(definition, origin, flattens)) byName.set(column.name, column);
+    for (const column of defineColumn(definition, origin, rules)) byName.set(column.name, column);
   }
   return { byName, open };
 }

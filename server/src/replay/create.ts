@@ -19,7 +19,16 @@ import type { ObjectName, Query } from "../syntax/query-tree";
 import type { CreateDictionary, CreateTable, CreateView } from "../syntax/statement-tree";
 import { NONE } from "../text/lists";
 import { locate } from "../text/span";
-import { columnsOfQuery, declaredColumns, defineColumn, flattensNested, toColumns, ViewColumns } from "./columns";
+import {
+  columnsOfQuery,
+  declaredColumns,
+  defineColumn,
+  type ColumnRules,
+  columnRulesOf,
+  toColumns,
+  USUAL_RULES,
+  ViewColumns,
+} from "./columns";
 import { reuse, reuseFrom } from "./reuse";
 import type { Step } from "./steps";
 import { defineStorage, type TableStorage, unknownStorage } from "./storage";
@@ -105,8 +114,8 @@ function defineTable(statement: CreateTable, name: QualifiedName, step: Step, lo
   const { columnList, storage, query } = statement;
   const like = statement.like && lookup.object(referenceTo(statement.like, step.database));
   const resolution = query && !columnList ? resolveInStep(query, step, lookup) : undefined;
-  const flattens = flattensNested(step);
-  const declared = reuseFrom(step.memory, [step.database, like, resolution, flattens], (): Table => {
+  const rules = columnRulesOf(step);
+  const declared = reuseFrom(step.memory, [step.database, like, resolution, rules], (): Table => {
     const common = commonOf(statement, name, step);
     const { origin, definition } = common;
     const template = like?.kind === "materialized-view" ? like.inner : like?.kind === "table" ? like : undefined;
@@ -115,7 +124,7 @@ function defineTable(statement: CreateTable, name: QualifiedName, step: Step, lo
       ? unknownStorage(definition)
       : defineStorage(storage, columnList, template, origin, definition);
     const columns = columnList?.columns.length
-      ? declaredColumns(columnList, origin, flattens)
+      ? declaredColumns(columnList, origin, rules)
       : resolution
         ? columnsOfQuery(resolution.query, origin)
         : copiedColumns(like, stored);
@@ -144,11 +153,11 @@ function tableOf(common: Common, storage: TableStorage, columns: Columns): Table
 function defineView(statement: CreateView, name: QualifiedName, step: Step, lookup: Lookup): SchemaObject {
   const { query, columnList, refresh } = statement;
   const resolution = resolveInStep(query, step, lookup);
-  const flattens = flattensNested(step);
-  return reuseFrom(step.memory, [step.database, resolution, flattens], (): SchemaObject => {
+  const rules = columnRulesOf(step);
+  return reuseFrom(step.memory, [step.database, resolution, rules], (): SchemaObject => {
     const common = commonOf(statement, name, step);
     const { origin, definition } = common;
-    const columns = columnsOfView(statement, resolution, origin, flattens);
+    const columns = columnsOfView(statement, resolution, origin, rules);
     if (statement.flavor === "window") return { kind: "opaque", ...common, columns: UNKNOWN_COLUMNS };
     if (statement.flavor !== "materialized") return { kind: "view", ...common, columns, query };
     const to = statement.to && referenceTo(statement.to, step.database);
@@ -163,19 +172,19 @@ function columnsOfView(
   { columnList, to, flavor }: CreateView,
   { query }: Resolution,
   origin: Origin,
-  flattens: boolean,
+  rules: ColumnRules,
 ): Columns {
   const writesTo = to !== undefined && flavor === "materialized";
   if (origin.statement.broken) return UNKNOWN_COLUMNS;
   if (!columnList?.columns.length) return writesTo ? new ViewColumns(query, origin) : columnsOfQuery(query, origin);
   if (!columnList.columns.some((column) => column.type)) return UNKNOWN_COLUMNS;
-  const declared = declaredColumns(columnList, origin, flattens);
+  const declared = declaredColumns(columnList, origin, rules);
   return writesTo ? { byName: declared.byName, open: true } : declared;
 }
 
 function defineDictionary(statement: CreateDictionary, name: QualifiedName, step: Step): SchemaObject {
   const common = commonOf(statement, name, step);
-  const columns = statement.columns.flatMap((definition) => defineColumn(definition, common.origin, true));
+  const columns = statement.columns.flatMap((definition) => defineColumn(definition, common.origin, USUAL_RULES));
   return {
     kind: "dictionary",
     ...common,

@@ -152,3 +152,7 @@ export function isWritable(column: Column): boolean {
 export function isOrdinary(column: Column): boolean {
   return column.default === undefined || column.default.kind === "default";
 }
+
+export function holdsNoValues(column: Column): boolean {
+  return column.default?.kind === "alias" || column.default?.kind === "ephemeral";
+}

@@ -38,6 +38,8 @@ export type SchemaChange = (
   /** `command` is what stands between SYSTEM and the table: `SYNC REPLICA`. */
   | { readonly kind: "system"; readonly command: string; readonly table?: Subject }
   | { readonly kind: "drop-view" | "drop-table" | "truncate"; readonly table: Subject }
+  /** OPTIMIZE … FINAL, which writes every part anew. */
+  | { readonly kind: "optimize"; readonly table: Subject }
   | { readonly kind: "rename" | "exchange"; readonly table: Subject; readonly other: TableName }
   /** A statement that the user wrote. */
   | ({ readonly kind: "verbatim" } & Verbatim)

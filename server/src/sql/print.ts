@@ -102,6 +102,8 @@ class Printer {
         return sql`DROP TABLE IF EXISTS ${subject(change.table)}`;
       case "truncate":
         return sql`TRUNCATE TABLE ${subject(change.table)}`;
+      case "optimize":
+        return sql`OPTIMIZE TABLE ${subject(change.table)} FINAL`;
       case "rename":
         return sql`RENAME TABLE ${printTableName(change.table.name)} TO ${subject({ ...change.table, name: change.other })}`;
       case "exchange":
@@ -148,7 +150,7 @@ class Printer {
       case "materialize-index":
         return sql`MATERIALIZE INDEX ${identifier(action.name)}`;
       case "add-element":
-        return sql`ADD ${action.element}`;
+        return sql`ADD ${action.element.replace(" ", ` ${ifNew}`)}`;
       case "modify-setting":
         return sql`MODIFY SETTING ${settingList(action.settings)}`;
       case "modify-query":

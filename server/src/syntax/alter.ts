@@ -160,6 +160,7 @@ function parseModifyColumn(p: Parser): AlterActionBody {
   const plain = { kind, column, position: undefined, removes: undefined } as const;
   if (p.accept("MODIFY", "SETTING")) return { ...plain, sets: parseSettings(p) };
   if (p.accept("RESET", "SETTING")) return { ...plain, resets: parseListOfAction(p, parseIdentifier) };
+  if (p.accept("ADD", "ENUM", "VALUES")) return { ...plain, members: p.parenthesized(parseExpression, true) };
   const removes = p.at("REMOVE") ? REMOVABLE.get(p.peek().key) : undefined;
   if (p.at("REMOVE") || p.at("MODIFY") || p.at("RESET") || p.at("ADD")) skipAction(p);
   return { kind, column, position: parsePosition(p), removes };

@@ -240,6 +240,8 @@ export type AlterActionBody =
       /** After MODIFY SETTING and RESET SETTING, which leave the column's other settings. */
       readonly sets?: readonly Setting[];
       readonly resets?: readonly Identifier[];
+      /** After ADD ENUM VALUES. */
+      readonly members?: readonly Expr[];
     }
   | { readonly kind: "drop-column"; readonly column: Identifier }
   | { readonly kind: "rename-column"; readonly column: Identifier; readonly to: Identifier }

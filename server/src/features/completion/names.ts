@@ -4,7 +4,7 @@ import { identifier } from "../../dialect/identifiers";
 import { printType, sameType } from "../../dialect/type-names";
 import { type DataType, UNKNOWN } from "../../dialect/types";
 import type { Schema } from "../../graph/analyze";
-import { columnsOfQuery, defineColumn } from "../../replay/columns";
+import { columnsOfQuery, defineColumn, USUAL_RULES } from "../../replay/columns";
 import { END } from "../../replay/timeline";
 import type { Relation, ResolvedSelect } from "../../resolve/model";
 import { expressionsOf } from "../../resolve/resolve";
@@ -71,7 +71,9 @@ export function unfilledColumns({ word }: Cursor, { select, table, isOutermost }
 
 /** The columns of the table that the statement defines, alters or inserts into. */
 export function ownColumns({ statement, table, query }: Surroundings, { step }: Site): Candidate[] {
-  const declared = (statement ? columnDefinitionsOf(statement) : []).flatMap((each) => defineColumn(each, step, true));
+  const declared = (statement ? columnDefinitionsOf(statement) : []).flatMap((each) =>
+    defineColumn(each, step, USUAL_RULES),
+  );
   const selected = declared.length > 0 || table || !query ? [] : columnsOfQuery(query, step).byName.values();
   return [...declared, ...(table?.columns.byName.values() ?? []), ...selected]
     .filter(({ name }) => name !== STAND_IN)

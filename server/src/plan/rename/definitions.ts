@@ -26,6 +26,11 @@ export class Definitions {
     return exprs.some((expr) => expr && wordsIn(expr).some(({ text }) => text === name));
   }
 
+  wouldCapture(expr: Expr, names: Names): boolean {
+    const binds = expr.kind === "lambda" && expr.parameters.some(({ text }) => text === names.to);
+    return binds ? this.uses([expr], names.from) : childrenOf(expr).some((child) => this.wouldCapture(child, names));
+  }
+
   /** With `to` in the place of `from`. */
   defaultOf({ default: value }: Column, names?: Names): NewColumn["default"] {
     if (!value?.expr) return value && { kind: value.kind, sql: "" };

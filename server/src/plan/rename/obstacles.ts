@@ -51,6 +51,13 @@ export function whyTableKeeps(definitions: Definitions, { from, to }: Names): st
   const projection = table.elements.find(({ kind, exprs }) => kind === "projection" && definitions.uses(exprs, from));
   if (projection)
     return `The projection ${code(projection.name.text)} of ${named(table)} uses ${code(from)}. Drop it first, and add it again with the new name afterwards.`;
+  const own = [
+    ...Array.from(table.columns.byName.values(), (each) => each.default?.expr),
+    ...table.elements.flatMap(({ exprs }) => exprs),
+    ...table.ttl.flatMap(exprsOfTtl),
+  ];
+  if (own.some((expr) => expr && definitions.wouldCapture(expr, { from, to })))
+    return `A lambda in the definition of ${named(table)} uses ${code(from)}, and has a parameter ${code(to)} that would hide the new name. Rename that parameter first.`;
   // These rewrite values, and would treat the column and its copy differently.
   const rollUps = table.ttl.filter(({ action }) => action === "group-by");
   const expiries = [...rollUps.flatMap(exprsOfTtl), ...[...table.columns.byName.values()].map(({ ttl }) => ttl)];

@@ -41,7 +41,9 @@ export function untestedOf(
   if (supplied.size > 0 && entry && !supplied.has(entry.object))
     sentences.push(`The rows of ${named(entry.object)} were made up${used ? "" : ", and none of yours were used"}.`);
   say(
-    links.flatMap(({ output, column }) => (column ? [] : code(output.name ?? "a column"))),
+    [...links, ...model.breakages.flatMap((each) => (each.kind === "output-dropped" ? each.link : []))].flatMap(
+      ({ output, column }) => (column ? [] : code(output.name ?? "a column")),
+    ),
     (list) => `${named(table)} has no column for ${list}, which is thrown away.`,
   );
   say(

@@ -2,7 +2,7 @@ import { castVerdict } from "../../dialect/casts";
 import { printType } from "../../dialect/type-names";
 import { isNullable } from "../../dialect/types";
 import { END } from "../../replay/timeline";
-import { type Column, type SchemaObject } from "../../schema/objects";
+import { type Column, holdsNoValues, type SchemaObject } from "../../schema/objects";
 import type { ObjectName } from "../../syntax/query-tree";
 import type { AlterAction } from "../../syntax/statement-tree";
 import type { Span } from "../../text/span";
@@ -162,10 +162,6 @@ function isNewColumn(reader: StepReader, { name }: Column, table: SchemaObject):
 function isCopied(reader: StepReader, { name }: Column, table: SchemaObject): boolean {
   const copy = reader.comparison.pairs.of("after", reader.schema, table)?.copiedColumns?.get(name);
   return copy !== undefined && copy.stored.index < reader.step.index;
-}
-
-function holdsNoValues(column: Column): boolean {
-  return column.default?.kind === "alias" || column.default?.kind === "ephemeral";
 }
 
 /** ClickHouse then changes only the table's description. */
