@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { REFUSAL_RULES } from "../../server/src/rules/refusals";
-import { withEngine } from "../support/engine";
+import { refusalOf, withEngine } from "../support/engine";
 import { diagnosticsOf } from "../support/workspace";
 
 const COLUMNS = `id UInt32, n UInt64, i Int8, flag Bool, f Float64, s String, at DateTime, day Date, maybe Nullable(DateTime),
@@ -208,6 +208,16 @@ test("a refusal that began in some version follows the server's", () => {
   expect(findingsOn(sql, "24.11")[0]!.message).toMatch(/refuses the statement\.$/);
   expect(findingsOn(sql)[0]!.message).toContain("Servers before 24.11 accept it.");
   expect(findingsOn(`SET allow_suspicious_types_in_group_by = 1;\n${sql}`)).toEqual([]);
+});
+
+test.each([
+  ["SETTINGS allow_suspicious_ttl_expressions = 1", []],
+  ["SETTINGS allow_suspicious_ttl_expressions = 0", ["invalid-ttl"]],
+  ["/* allow_suspicious_ttl_expressions = 1 */ SETTINGS mutations_sync = 0", ["invalid-ttl"]],
+])("an ALTER's own settings count by their values: %s", (tail, rules) => {
+  const statements = [keyed("ORDER BY id"), `ALTER TABLE t MODIFY TTL now() + 1 ${tail}`];
+  expect(findingsOn(statements.join(";\n")).map(({ rule }) => rule)).toEqual(rules);
+  expect(refusalOf(statements.join(";\n")) !== undefined).toBe(rules.length > 0);
 });
 
 test("a placeholder may hold the setting or the arguments", () => {
