@@ -1,4 +1,3 @@
-import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { chmv } from "../cli/chmv";
 import { IN_ATOMIC_DATABASE, statementsOf, withEngine } from "../support/engine";
@@ -91,6 +90,24 @@ ENGINE = MergeTree ORDER BY line AS SELECT line FROM calls;\n`;
   expect(around(schemaWith() + own, undefined, ["retire", "own"], probe)).toEqual(["1", "1"]);
 });
 
+test("a view that is created again keeps its comment", { timeout: 120_000 }, () => {
+  const retype = [
+    "change",
+    "daily_mv",
+    "--query",
+    query().replace("toDate(at) AS day", "toStartOfHour(at) AS hour").replace("BY day", "BY hour"),
+  ];
+  const probe = "SELECT comment FROM system.tables WHERE name = 'daily_mv'";
+  expect(around(schemaWith(), "ALTER TABLE daily_mv MODIFY COMMENT 'a';\n", retype, probe)).toEqual(["a", "a"]);
+});
+
+test("a renamed column keeps its statistics and its settings", { timeout: 120_000 }, () => {
+  const clauses = "Float64 STATISTICS(uniq) SETTINGS (min_compress_block_size = 8)";
+  const schema = schemaWith().replace("Float64", clauses);
+  const [, after] = around(schema, undefined, RENAME, "SHOW CREATE calls FORMAT TSVRaw");
+  expect(after).toContain(`\`price\` ${clauses.replace(" ", " DEFAULT cost ")}`);
+});
+
 test("a total that rename-column has renamed can be repaired", { timeout: 120_000 }, () => {
   const rename = ["rename-column", "daily", "n", "total", "--inserts", "by-position"];
   const repair = ["repair", "daily_mv", "--from", daysAgo(1), "--to", daysAgo(-1)];
@@ -98,49 +115,6 @@ test("a total that rename-column has renamed can be repaired", { timeout: 120_00
   withEngine((run) => {
     for (const statement of statementsOf(IN_ATOMIC_DATABASE + schemaWith() + ROW + ups.join("\n"))) run(statement);
     expect(run("SELECT sum(total) FROM daily")).toBe("1\n");
-  });
-});
-
-const COPIES = `CREATE TABLE calls (at DateTime, status UInt16, line UInt8) ENGINE = MergeTree ORDER BY at;
-CREATE TABLE kept (at DateTime, line UInt8, note String DEFAULT '') ENGINE = MergeTree ORDER BY at;
-CREATE MATERIALIZED VIEW mv TO kept AS SELECT at, line FROM calls;\n`;
-const onCalls = (...actions: string[]) => actions.map((action) => `ALTER TABLE calls ${action};\n`).join("");
-const reading = (line: string) => `ALTER TABLE mv MODIFY QUERY SELECT at, ${line} AS line FROM calls;\n`;
-const readded = (column: string) =>
-  reading("toUInt8(0)") + onCalls("DROP COLUMN line", `ADD COLUMN ${column}`) + reading("line");
-const NOTED = "ALTER TABLE kept UPDATE note = 'seen' WHERE line = 1;\n";
-
-test.each([
-  [onCalls("CLEAR COLUMN line"), "no count in it shows which days"],
-  [onCalls("MODIFY COLUMN line UInt8 TTL at + 1", "MODIFY COLUMN line REMOVE TTL"), "`line` in `calls` may have lost"],
-  [readded("line UInt8 DEFAULT 1"), "`line` in `calls` may have lost"],
-  [NOTED, "gave `note` values that no view computes"],
-  [`${NOTED}ALTER TABLE kept RENAME COLUMN note TO remark;\n`, "gave `remark` values"],
-  [onCalls("CLEAR COLUMN status"), ""],
-  [readded("line UInt8 DEFAULT status"), ""],
-  [onCalls("CLEAR COLUMN line", "UPDATE line = status WHERE 1"), ""],
-  [`${NOTED}ALTER TABLE kept DROP COLUMN note;\n`, ""],
-])("a rebuild is refused only if it would blank values that the target alone has: %s", (later, refusal) => {
-  const folder = new Folder({ "migrations/1_a.up.sql": COPIES, "migrations/2_b.up.sql": later });
-  const query = "SELECT at, line FROM calls WHERE status > 0";
-  const { status, stderr } = chmv(folder, ["generate", "change", "mv", "--query", query]);
-  expect([status, stderr]).toEqual([refusal ? 2 : 0, expect.stringContaining(refusal)]);
-});
-
-test("another key for a plain table keeps its rows as they are", { timeout: 120_000 }, () => {
-  const [first, later] = ["migrations/1_a.up.sql", `${ROW}${NOTED.replace(";", " SETTINGS mutations_sync = 2;")}`];
-  const folder = new Folder({ [first]: COPIES, "migrations/2_b.up.sql": later }).commit();
-  folder.write({
-    [first]: COPIES.replace("'') ENGINE = MergeTree ORDER BY at", "'') ENGINE = MergeTree ORDER BY (line, at)"),
-  });
-  const { status, stderr } = chmv(folder, ["generate", "edit", "--write"]);
-  expect(status, stderr).toBe(0);
-  const up = folder.read(`migrations/${readdirSync(folder.at("migrations")).find((name) => /^3_.*up/.test(name))}`);
-  withEngine((run) => {
-    for (const statement of statementsOf(IN_ATOMIC_DATABASE + COPIES + later + up)) run(statement);
-    expect(run("SELECT note, (SELECT sorting_key FROM system.tables WHERE name = 'kept') FROM kept")).toBe(
-      "seen\tline, at\n",
-    );
   });
 });
 

@@ -1,9 +1,11 @@
 import { sameType } from "../dialect/type-names";
 import type { DataType, EnumMember } from "../dialect/types";
+import { holdsNoValues } from "../schema/objects";
 import type { NewColumn, TableChange } from "../sql/changes";
 import { tokenize } from "../syntax/lexer";
 import { isName } from "../syntax/token";
 import { sameItems } from "../text/collections";
+import { clauseActions } from "./column-clauses";
 import { type Definition, differencesBetween, familyOf, spellingOfColumn } from "./definition";
 import { spellingOf } from "./queries";
 
@@ -31,6 +33,9 @@ export function alterationsBetween(present: Definition, wanted: Definition): Tab
   if (isUnset || settings.some(([name]) => FIXED_SETTINGS.test(name))) return undefined;
   const statements: TableChange[][] = [
     columns,
+    ...wanted.columns.flatMap((column) =>
+      clauseActions(columnNamed(present, column.name), column).map((action) => [action]),
+    ),
     elements.map((element) => ({ kind: "add-element", element })),
     settings.length > 0 ? [{ kind: "modify-setting", settings: Object.fromEntries(settings) }] : [],
     parts.includes("ttl") ? [{ kind: "modify-ttl", ttl: wanted.ttl }] : [],
@@ -46,16 +51,11 @@ function columnActions(present: Definition, wanted: Definition): TableChange[] |
     const own = columnNamed(present, column.name);
     if (!own) actions.push({ kind: "add-column", column });
     else if (spellingOfColumn(own) === spellingOfColumn(column)) continue;
-    // MODIFY COLUMN keeps what it does not mention.
-    else if ((own.default && !column.default) || losesClause(own, column)) return undefined;
+    // Parts that lack the column read its default, and an ALIAS hides what is stored.
+    else if ((own.default && !column.default) || (holdsNoValues(column) && !holdsNoValues(own))) return undefined;
     else actions.push({ kind: "modify-column", column });
   }
   return actions;
-}
-
-function losesClause(own: NewColumn, wanted: NewColumn): boolean {
-  const keywordsOf = ({ clauses = [] }: NewColumn): string[] => clauses.map((clause) => clause.split(/[ (]/, 1)[0]!);
-  return keywordsOf(own).some((keyword) => !keywordsOf(wanted).includes(keyword));
 }
 
 /** Only columns that the same ALTER adds, and that have no default, can join a key, at its end. */

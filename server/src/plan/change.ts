@@ -1,15 +1,20 @@
+import { identifier } from "../dialect/identifiers";
+import type { Schema } from "../graph/analyze";
+import { changesDefining } from "../graph/defining-changes";
 import type { ViewModel } from "../graph/model";
 import { named } from "../schema/names";
-import type { Table } from "../schema/objects";
+import { holdsNoValues, type Table } from "../schema/objects";
+import { writesColumn } from "../semantics/arrival";
 import { noted, type SchemaChange, type TableChange } from "../sql/changes";
 import type { Draft, Scene } from "../sql/draft";
 import { attempt, Refusal } from "../sql/refusal";
-import { alterationsBetween, columnsFollowing, keepsOtherValues } from "./alterations";
+import { code } from "../text/wording";
+import { alterationsBetween, columnNamed, columnsFollowing, keepsOtherValues } from "./alterations";
 import { onEveryReplica } from "./cluster";
 import type { Days } from "./days";
 import { becoming, type Definition, definitionOf, differencesBetween } from "./definition";
 import { subjectIn } from "./names";
-import { givesSameValues, isSameQuery, keepsTotals } from "./queries";
+import { givesSameValues, isSameQuery, keepsTotals, spellingOf } from "./queries";
 import { planRebuild, type Rebuilt } from "./rebuild";
 import { keepsNoRows } from "./scope";
 import { waitForInserts } from "./wait";
@@ -40,6 +45,7 @@ export function planChange(wanted: Wanted, scene: Scene): SchemaChange[] {
   const tables = new Map(
     [...wanted.tables].filter(([table, own]) => differencesBetween(definitionOf(table, schema), own).length > 0),
   );
+  if (wanted.isFromNow) for (const [table, definition] of tables) requireStoredDefaults(table, definition, schema);
   const stale = staleTables({ ...wanted, queries, tables }, scene);
   const plan = (recomputed: readonly Table[]): SchemaChange[] =>
     stepsFor({ ...wanted, queries, tables }, recomputed, scene);
@@ -51,6 +57,27 @@ export function planChange(wanted: Wanted, scene: Scene): SchemaChange[] {
   const part = isOnlyFiner && queries.size > 0 && !stale.some(keepsNoRows) ? attempt(() => plan(stale)) : whole;
   if (part instanceof Refusal) throw whole;
   return part;
+}
+
+/** A part from before ADD COLUMN lacks the column, and reads whatever its default is now. */
+function requireStoredDefaults(table: Table, wanted: Definition, schema: Schema): void {
+  const present = definitionOf(table, schema);
+  if (!table.engine.isMergeTree || !alterationsBetween(present, wanted)) return;
+  for (const { name, default: own } of present.columns) {
+    if (
+      !own ||
+      holdsNoValues({ default: own }) ||
+      spellingOf(own.sql) === spellingOf(columnNamed(wanted, name)?.default?.sql)
+    )
+      continue;
+    const added = changesDefining(table, schema).findLast(
+      ({ action }) => action?.kind === "add-column" && action.column.name.text === name,
+    );
+    if (added && !schema.steps.slice(added.step.index).some((step) => writesColumn(step, table, name)))
+      throw new Refusal(
+        `The rows of ${named(table)} from before ${code(name)} was added would read its new default. To keep their values, first run MATERIALIZE COLUMN ${identifier(name)} in a new migration.`,
+      );
+  }
 }
 
 /** The tables whose rows are not what the wanted schema would have stored. */

@@ -4,8 +4,9 @@ import { bareType } from "../dialect/types";
 import type { Schema } from "../graph/analyze";
 import { eventsOf, isLoaded, mayHoldRows } from "../graph/row-events";
 import { baseNameOf } from "../project/paths";
+import { signatureOf, tableColumnsOf } from "../resolve/walk";
 import { named } from "../schema/names";
-import type { Column, Table, Written } from "../schema/objects";
+import { type Column, holdsNoValues, type Table, type Written } from "../schema/objects";
 import type { Draft } from "../sql/draft";
 import { presentText } from "../sql/edits";
 import { Refusal } from "../sql/refusal";
@@ -14,9 +15,10 @@ import type { Name } from "../syntax/query-tree";
 import type { TtlRule } from "../syntax/statement-tree";
 import { code } from "../text/wording";
 import { columnNamed } from "./alterations";
-import { pastOfColumns } from "./column-past";
+import { filledSince, pastOfColumns } from "./column-past";
 import { originOf } from "./days";
 import type { Definition } from "./definition";
+import { unevenColumns } from "./past";
 import type { Writer } from "./writers";
 
 /** A way, which the files show, in which a source has lost rows that its views once saw. */
@@ -63,31 +65,41 @@ export function lossesOf(writer: Writer, time: Column | undefined, schema: Schem
   ];
 }
 
-/** Columns that both queries read, and whose values the source has lost since the target was made. */
+/** Columns of the source that lack the values from which the target's history was computed. */
 function emptiedColumns({ source, present, wanted, model }: Writer, schema: Schema): Loss[] {
-  const reads = ({ resolution }: Draft, name: string): boolean =>
+  const isRead = ({ resolution }: Draft, name: string): boolean =>
     resolution.uses.some(
       ({ value }) => value.kind === "column" && value.relation.read?.storage === source && value.column.name === name,
     );
-  const since = schema.stepOf(model.storage!.origin.statement)?.index ?? 0;
-  return [...pastOfColumns(source, schema).emptied]
-    .filter(([name, { index }]) => index > since && reads(present, name) && reads(wanted, name))
-    .map(([name, { file }]) => ({
-      cause: `${code(name)} in ${named(source)} may have lost values, as ${code(baseNameOf(file.path))} shows`,
-      isUncounted: true,
-    }));
+  const { changed } = unevenColumns(model, schema);
+  // A new column that is all that an output has, where that once came from something else.
+  const isReplacement = (name: string): boolean =>
+    wanted.resolution.query.outputs.some((output) => {
+      const inputs = tableColumnsOf(output.value);
+      const own = present.resolution.query.outputs.find((each) => each.name === output.name);
+      const wasOther = own && (changed.includes(own.name!) || signatureOf(own.value) !== signatureOf(output.value));
+      return wasOther && inputs.length > 0 && inputs.every(({ column }) => column.name === name);
+    });
+  const since = filledSince(model.storage!, schema);
+  return [...pastOfColumns(source, schema)].flatMap(([name, { emptied, added }]): Loss | [] => {
+    const step = [emptied, added].find((each) => each && each.index > since);
+    const isLost = step && ((step === emptied && isRead(present, name) && isRead(wanted, name)) || isReplacement(name));
+    if (!isLost) return [];
+    const cause = `${code(name)} in ${named(source)} lacks values from before ${code(baseNameOf(step.file.path))}`;
+    return { cause, isUncounted: true };
+  });
 }
 
 /** A rebuild fills only what the views give, so it would blank a column that an UPDATE has filled. */
 export function requireNoOwnValues(table: Table, writers: readonly Writer[], wanted: Definition, schema: Schema): void {
   const filled = new Set(writers.flatMap((writer) => writer.wanted.resolution.query.outputs.map(({ name }) => name)));
-  const own = [...pastOfColumns(table, schema).updated].find(
-    ([name]) => !filled.has(name) && columnNamed(wanted, name),
-  );
-  if (own)
-    throw new Refusal(
-      `${named(table)} has to be rebuilt, but ${code(baseNameOf(own[1].file.path))} gave ${code(own[0])} values that no view computes, and they would be lost. Let the query fill it, drop it, or leave history alone with --from-now.`,
-    );
+  for (const [name, { updated }] of pastOfColumns(table, schema)) {
+    const column = table.columns.byName.get(name);
+    if (updated && column && !holdsNoValues(column) && !filled.has(name) && columnNamed(wanted, name))
+      throw new Refusal(
+        `${named(table)} has to be rebuilt, but ${code(baseNameOf(updated.file.path))} gave ${code(name)} values that no view computes, and they would be lost. Let the query fill it, drop it, or leave history alone with --from-now.`,
+      );
+  }
 }
 
 /** The rule, put to the first instant of a day. The margin covers the rest of the migration, and any other zone. */

@@ -3,7 +3,7 @@ import { eventsOf, loadsHistory } from "../graph/row-events";
 import { findInLineage, leftmostPath, leftmostRead, signatureOf } from "../resolve/walk";
 import { named } from "../schema/names";
 import { type Column, type Table } from "../schema/objects";
-import { noted, type SchemaChange } from "../sql/changes";
+import { alter, noted, type SchemaChange } from "../sql/changes";
 import { type Draft, type Scene, textOf } from "../sql/draft";
 import { Refusal } from "../sql/refusal";
 import { code } from "../text/wording";
@@ -316,5 +316,8 @@ function resumed({ model, present, wanted }: Writer, wasDropped: boolean, scene:
       target: { to: subjectIn(scene, target!).name },
       query,
     },
+    ...(view.comment === undefined
+      ? []
+      : [alter(subjectIn(scene, view), { kind: "modify-comment", comment: view.comment })]),
   ];
 }

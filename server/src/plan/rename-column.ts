@@ -7,6 +7,7 @@ import { textOfElement } from "../sql/edits";
 import { Refusal } from "../sql/refusal";
 import { allowedSubjectOf, subjectOf } from "../sql/subjects";
 import { code, listOf } from "../text/wording";
+import { clauseActions } from "./column-clauses";
 import { Definitions, exprsOfTtl } from "./rename/definitions";
 import { whyNotTheseNames, whyOthersKeep, whyTableKeeps } from "./rename/obstacles";
 import { stopIfInsertsNeed } from "./rename/old-inserts";
@@ -144,6 +145,9 @@ function steps(job: Job, names: Names, views: ViewChanges): SchemaChange[] {
       noted(["A refresh would put the table's old columns back, so hold it until the end."], ...refreshes("STOP VIEW")),
     ),
     ...thenWait(noted([`${to} begins as a copy of ${from}, which \`*\` and inserts do not see.`], ...add)),
+    ...clauseActions(undefined, { name: names.to, type: column.type, clauses: storage.clausesOf(column) }).flatMap(
+      (action) => alterEverywhere(storage.table, [action], stage),
+    ),
     ...(isStored ? [fill] : []),
     ...tables.flatMap((each) => changesOfClauses(each, { from: name, to: names.to }, stage)),
     ...thenWait(noted([`Views read ${to} from here on. Their outputs keep their names.`], ...views.readers)),

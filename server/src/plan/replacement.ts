@@ -1,10 +1,9 @@
 import { castVerdict } from "../dialect/casts";
 import { printType } from "../dialect/type-printer";
 import { named } from "../schema/names";
-import type { Column, Table } from "../schema/objects";
-import { alter, type NewColumn, noted, type SchemaChange, type Subject } from "../sql/changes";
+import { type Column, holdsNoValues, type Table } from "../schema/objects";
+import { alter, noted, type SchemaChange, type Subject } from "../sql/changes";
 import type { Scene } from "../sql/draft";
-import { presentText } from "../sql/edits";
 import { Refusal } from "../sql/refusal";
 import { quote } from "../dialect/literals";
 import { code } from "../text/wording";
@@ -15,7 +14,7 @@ import { becoming, createTable, type Definition, definitionOf, differencesBetwee
 import { Epoch, epochEdits } from "./epoch";
 import { idleQuery, idling, WHY_IDLE } from "./idle-query";
 import { helperOf, sqlOf, subjectIn } from "./names";
-import { copyOf, insertOf, nested, type Rows, rowsOf, spellingOf } from "./queries";
+import { copyOf, insertOf, nested, type Rows, rowsOf } from "./queries";
 import type { Scope } from "./scope";
 import { requireNoDefiner, type Writer } from "./writers";
 
@@ -190,9 +189,12 @@ export class Replacement {
   private copy(from: Subject, condition?: string): Rows {
     const shared = [...this.table.columns.byName.values()].filter(({ name, type, default: own }) => {
       const other = columnNamed(this.wanted, name);
-      if (!other || own?.kind === "ephemeral") return false;
-      if (!isFilled(other) && !materializesAlike(own, other.default)) return false;
+      if (!other || holdsNoValues(other)) return false;
+      const isComputed = !isFilled(other);
+      // A stored value is copied, as an ALTER would leave it. Its expression may give another by now.
+      if (own?.kind === "ephemeral" || (isComputed && own?.kind === "alias")) return false;
       if (/^(fine|unknown)$/.test(castVerdict(type, other.type).outcome)) return true;
+      if (isComputed && own?.kind === "materialized") return false;
       throw new Refusal(
         `The values that ${code(name)} holds cannot become ${code(printType(other.type) ?? "")}, so the history of ${named(this.table)} would be lost. Give the new column another name.`,
       );
@@ -204,12 +206,6 @@ export class Replacement {
     );
     return { ...rows, hasMaterialized: shared.some(({ name }) => !isFilled(columnNamed(this.wanted, name)!)) };
   }
-}
-
-/** Such a column's stored values are copied, since an expression such as `now()` would give others. */
-function materializesAlike(own: Column["default"], wanted: NewColumn["default"]): boolean {
-  if (own?.kind !== "materialized" || wanted?.kind !== own.kind) return false;
-  return spellingOf(own.expr && presentText(own, own.expr)) === spellingOf(wanted.sql);
 }
 
 function isFilled({ default: own }: Definition["columns"][number]): boolean {

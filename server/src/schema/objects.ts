@@ -153,6 +153,6 @@ export function isOrdinary(column: Column): boolean {
   return column.default === undefined || column.default.kind === "default";
 }
 
-export function holdsNoValues(column: Column): boolean {
+export function holdsNoValues(column: { readonly default?: Pick<ColumnDefault, "kind"> }): boolean {
   return column.default?.kind === "alias" || column.default?.kind === "ephemeral";
 }

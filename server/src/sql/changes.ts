@@ -58,6 +58,9 @@ export type TableChange =
   /** It leaves the column's type alone. With no `default`, it removes a DEFAULT. */
   | { readonly kind: "modify-default"; readonly name: string; readonly default: NewColumn["default"] }
   | { readonly kind: "drop-column" | "materialize-column"; readonly name: string }
+  /** `clause` is its keyword, such as TTL. */
+  | { readonly kind: "remove-clause"; readonly name: string; readonly clause: string }
+  | { readonly kind: "modify-statistics" | "modify-column-settings"; readonly name: string; readonly list: string }
   | { readonly kind: "rename-column"; readonly name: string; readonly to: string }
   | { readonly kind: "modify-order-by"; readonly key: readonly Name[] }
   | { readonly kind: "modify-ttl"; readonly ttl: string | undefined }

@@ -131,6 +131,14 @@ class Printer {
         const clause = value ? `${this.keyword(value.kind.toUpperCase())} ${value.sql}` : sql`REMOVE DEFAULT`;
         return sql`MODIFY COLUMN ${identifier(name)} ${clause}`;
       }
+      case "remove-clause":
+        return action.clause === "STATISTICS"
+          ? sql`DROP STATISTICS ${identifier(action.name)}`
+          : sql`MODIFY COLUMN ${identifier(action.name)} REMOVE ${this.keyword(action.clause)}`;
+      case "modify-statistics":
+        return sql`MODIFY STATISTICS ${identifier(action.name)} TYPE ${action.list}`;
+      case "modify-column-settings":
+        return sql`MODIFY COLUMN ${identifier(action.name)} MODIFY SETTING ${action.list}`;
       case "drop-column":
         return sql`DROP COLUMN ${identifier(action.name)}`;
       case "materialize-column":

@@ -3,9 +3,10 @@ import { collapsesRows, replacesRows } from "../../dialect/engines";
 import { printType } from "../../dialect/type-names";
 import { bareType, type DataType, isNullable } from "../../dialect/types";
 import type { SourceFile } from "../../project/plan";
-import type { Column, Key, SchemaObject, Table } from "../../schema/objects";
+import type { Column, Key, SchemaObject, Table, Written } from "../../schema/objects";
 import { settingList } from "../../sql/print";
 import { nameOrString, tupleItems } from "../../syntax/nodes";
+import type { TableElement } from "../../syntax/statement-tree";
 import type { Token } from "../../syntax/token";
 import { groupBy } from "../../text/collections";
 import type { Span } from "../../text/span";
@@ -84,7 +85,9 @@ export function definitionDifference(pair: Pair, earlier: Side, now: Side): Defi
     }
   }
   for (const group of groupBy(changes, ({ what, text }) => what + text).values())
-    details.push(`the ${group[0]!.what} of ${codes(group.map(({ name }) => name))} is ${group[0]!.text}`);
+    details.push(
+      `the ${group[0]!.what} of ${codes(group.map(({ name }) => name))} ${group[0]!.what.endsWith("s") ? "are" : "is"} ${group[0]!.text}`,
+    );
   const shared = (names: Iterable<string>): string =>
     [...names].filter((name) => before.has(name) && after.has(name)).join("\0");
   if (shared(before.keys()) !== shared(after.keys())) details.push("its columns are in another order");
@@ -305,8 +308,15 @@ function addStorage(facets: Map<string, Facet>, table: Table, side: Side): void 
     const value = facet(side.fileOf(setting), [setting.value], !engine.isMergeTree);
     facets.set(`setting ${code(name)}`, value.id ? value : plainFacet("1"));
   }
-  for (const element of elements)
-    facets.set(`${element.kind} ${code(element.name.text)}`, facet(element.file, [element]));
+  for (const element of elements) facets.set(`${element.kind} ${code(element.name.text)}`, facetOfElement(element));
+}
+
+function facetOfElement({ file, name, omitted, start, end }: Written<TableElement>): Facet {
+  const spans = omitted ? [name, { start: omitted[0]!.end, end }] : [{ start, end }];
+  return joined(
+    spans.map((span) => facet(file, [span])),
+    " ",
+  );
 }
 
 function joined(facets: readonly Facet[], separator: string): Facet {
