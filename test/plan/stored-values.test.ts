@@ -67,6 +67,13 @@ test("history is not computed from a column that old rows lack", () => {
   expect(refilter(folder, "toUInt8(line + wire)").status).toBe(0);
 });
 
+test("a column that was carried and then renamed replaces no other", () => {
+  const folder = project("SELECT 1;");
+  for (const command of ["column calls zone --type UInt8", "rename-column calls zone area --inserts by-position"])
+    expect(chmv(folder, ["generate", ...command.split(" "), "--write"]).status).toBe(0);
+  expect(refilter(folder, "area AS zone, line")).toMatchObject({ status: 0 });
+});
+
 test("a copy of the table or of the column does not end those refusals", () => {
   const updated = project(NOTED);
   expect(edit(updated, [NEW_KEY]).status).toBe(0);

@@ -111,7 +111,7 @@ describe("chmv's own migrations", () => {
   test("a rename by a copy loses nothing, and gives nothing below it a new meaning", () => {
     const rename = written("rename-column", "sales", "cents", "amount");
     const { steps, columns, readers, unchecked } = afterMigration(rename);
-    expect(steps).toEqual([expect.stringMatching(/^rebuilds/)]);
+    expect(steps).toEqual([expect.stringMatching(/^rebuilds: Rewrites/), "rebuilds: Merges the parts of `sales`."]);
     expect({ columns, readers, unchecked }).toEqual({ columns: ["sales: cents"], readers: [], unchecked: [] });
     for (const spoilt of [
       rename.replace("MATERIALIZED cents", "MATERIALIZED cents * 2"),

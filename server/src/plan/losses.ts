@@ -4,7 +4,8 @@ import { bareType } from "../dialect/types";
 import type { Schema } from "../graph/analyze";
 import { eventsOf, isLoaded, mayHoldRows } from "../graph/row-events";
 import { baseNameOf } from "../project/paths";
-import { signatureOf, tableColumnsOf } from "../resolve/walk";
+import type { Step } from "../replay/steps";
+import { tableColumnsOf } from "../resolve/walk";
 import { named } from "../schema/names";
 import { type Column, holdsNoValues, type Table, type Written } from "../schema/objects";
 import type { Draft } from "../sql/draft";
@@ -18,7 +19,7 @@ import { columnNamed } from "./alterations";
 import { filledSince, pastOfColumns } from "./column-past";
 import { originOf } from "./days";
 import type { Definition } from "./definition";
-import { unevenColumns } from "./past";
+import { wasFilledBefore } from "./past";
 import type { Writer } from "./writers";
 
 /** A way, which the files show, in which a source has lost rows that its views once saw. */
@@ -71,19 +72,18 @@ function emptiedColumns({ source, present, wanted, model }: Writer, schema: Sche
     resolution.uses.some(
       ({ value }) => value.kind === "column" && value.relation.read?.storage === source && value.column.name === name,
     );
-  const { changed } = unevenColumns(model, schema);
-  // A new column that is all that an output has, where that once came from something else.
-  const isReplacement = (name: string): boolean =>
+  // The column is all that an output has, and the view filled that output before the step.
+  const isReplacement = (name: string, step: Step): boolean =>
     wanted.resolution.query.outputs.some((output) => {
       const inputs = tableColumnsOf(output.value);
-      const own = present.resolution.query.outputs.find((each) => each.name === output.name);
-      const wasOther = own && (changed.includes(own.name!) || signatureOf(own.value) !== signatureOf(output.value));
-      return wasOther && inputs.length > 0 && inputs.every(({ column }) => column.name === name);
+      const isAll = inputs.length > 0 && inputs.every(({ column }) => column.name === name);
+      return isAll && wasFilledBefore(model, output.name, step, schema);
     });
   const since = filledSince(model.storage!, schema);
   return [...pastOfColumns(source, schema)].flatMap(([name, { emptied, added }]): Loss | [] => {
     const step = [emptied, added].find((each) => each && each.index > since);
-    const isLost = step && ((step === emptied && isRead(present, name) && isRead(wanted, name)) || isReplacement(name));
+    const isLost =
+      step && ((step === emptied && isRead(present, name) && isRead(wanted, name)) || isReplacement(name, step));
     if (!isLost) return [];
     const cause = `${code(name)} in ${named(source)} lacks values from before ${code(baseNameOf(step.file.path))}`;
     return { cause, isUncounted: true };

@@ -1,5 +1,6 @@
 import type { Schema } from "../graph/analyze";
 import type { ViewModel } from "../graph/model";
+import type { Step } from "../replay/steps";
 import { leftmostPath, signatureOf } from "../resolve/walk";
 import type { Table } from "../schema/objects";
 import { type Draft, draftOf, textOf } from "../sql/draft";
@@ -36,6 +37,17 @@ export function unevenColumns(model: ViewModel, schema: Schema): { changed: stri
     ),
     added: names.filter((name) => earlier.some((other) => differsIn(other, name))),
   };
+}
+
+export function wasFilledBefore(
+  model: ViewModel,
+  column: string | undefined,
+  { index }: Step,
+  schema: Schema,
+): boolean {
+  return [model, ...earlierVersions(model, schema)].some(
+    ({ step, resolution }) => step.index < index && resolution.query.outputs.some(({ name }) => name === column),
+  );
 }
 
 /** A view's query, which also lets in the rows that its earlier filters did. */
