@@ -33,3 +33,10 @@ test("stopping the engine ends a run", async () => {
   await engine.stop();
   await run;
 });
+
+test("a run whose child Ctrl+C reaches first is cancelled, and has not failed", async () => {
+  const engine = engineWith({ seconds: 600, megabytes: 2048 });
+  const run = expect(engine.run([ENDLESS])).rejects.toThrow("cancelled");
+  engine["child"]!.once("exit", () => setImmediate(() => void engine.stop())).kill("SIGINT");
+  await run;
+});

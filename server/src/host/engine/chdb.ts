@@ -33,7 +33,10 @@ export function chdbRunner(chdb: string, { folder, limits, env }: Workplace): Ru
       const onMessage = (run: EngineRun & { isOver?: boolean }): void => settle(run, run.isOver === true);
       const onExit = (status: number | null, signal: string | null): void =>
         settle({ outputs: [], error: `Its process ended with ${signal ?? `status ${status}`}.` }, true);
-      const onError = (error: Error): void => settle({ outputs: [], error: reasonOf(error) }, true);
+      // Where a child has started and takes no message, its end tells why.
+      const onError = (error: Error): void => {
+        if (!child.pid || !child.kill("SIGKILL")) settle({ outputs: [], error: reasonOf(error) }, true);
+      };
       child.on("message", onMessage).on("exit", onExit).on("error", onError).send(statements);
     });
     return { child, done };

@@ -2,6 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { type Engine, type EngineRun, errorNameOf } from "../../rehearse/engine";
 import { abilitiesOf, type Abilities } from "../../rehearse/session";
 import { codeOf, HostError, reasonOf } from "../failures";
@@ -12,6 +13,7 @@ import type { Limits, Runner } from "./runner";
 
 const LIMITS: Limits = { seconds: 30, megabytes: 2048 };
 const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const SIGNAL_MILLISECONDS = 500;
 
 /** An engine in a child process and a folder of its own, both of which `stop` removes, as does Ctrl+C. */
 export class ChildEngine implements Engine {
@@ -59,6 +61,8 @@ export class ChildEngine implements Engine {
     let isLate = false;
     const timer = setTimeout(() => (isLate = child.kill("SIGKILL")), this.limits.seconds * 1000);
     const run = await done.finally(() => clearTimeout(timer));
+    // Ctrl+C reaches the whole group, and the child's end may be told before this process's own signal.
+    if (ENDING_SIGNALS.some((signal) => signal === child.signalCode)) await pause(SIGNAL_MILLISECONDS);
     this.refuseIfStopped();
     // No later view would fare better, and a run that rehearsed none must not pass for a clean one.
     if (run.error && isOutOfSpace(run.error)) throw noFolder("the disk is full");
