@@ -33,8 +33,9 @@ async function untilServed(workbench: Workbench): Promise<void> {
 
 async function answer({ page }: Workbench, prompt: string, text?: string): Promise<void> {
   await page.locator(".quick-input-message", { hasText: prompt }).waitFor();
-  if (text !== undefined) await page.locator(".quick-input-box input").fill(text);
-  await page.keyboard.press("Enter");
+  const input = page.locator(".quick-input-box input");
+  if (text !== undefined) await input.fill(text);
+  await input.press("Enter");
 }
 
 test(
@@ -60,6 +61,8 @@ test(
     await answer(workbench, "Name of this", "production");
     await workbench.notifications().filter({ hasText: "refuses the user" }).waitFor();
     await page.getByRole("button", { name: "Enter Password" }).click();
+    // VS Code shows no fourth notification within 800 ms, and each check makes two.
+    await page.waitForTimeout(1000);
     await answer(workbench, "Password", PASSWORD);
     await page.getByRole("button", { name: "Show Problems" }).waitFor();
     await page.getByRole("button", { name: "Show Problems" }).click();

@@ -13,7 +13,7 @@ const QUIET_SETTINGS = {
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.tips.enabled": false,
   // With motion, a walkthrough's step takes the focus 250 ms after its click, from whatever has opened by then.
-  "workbench.reduceMotion": "on",
+  "workbench.welcomePage.preferReducedMotion": true,
   "chat.disableAIFeatures": true,
   "telemetry.telemetryLevel": "off",
   "extensions.autoCheckUpdates": false,
