@@ -1,7 +1,7 @@
 import { castVerdict } from "../dialect/casts";
 import { printType } from "../dialect/type-printer";
 import { named } from "../schema/names";
-import { type Column, holdsNoValues, type Table } from "../schema/objects";
+import { type Column, holdsNoValues, isOrdinary, type Table } from "../schema/objects";
 import { alter, noted, type SchemaChange, type Subject } from "../sql/changes";
 import type { Scene } from "../sql/draft";
 import { Refusal } from "../sql/refusal";
@@ -89,7 +89,7 @@ export class Replacement {
       ),
     );
     if (!coverage.keeps) return [...own, ...rest];
-    const columns = this.wanted.columns.filter(isFilled).map(({ name }) => name);
+    const columns = this.wanted.columns.filter(isOrdinary).map(({ name }) => name);
     return [
       ...own,
       ...rest,
@@ -165,7 +165,7 @@ export class Replacement {
     const { comment } = model.view;
     requireNoDefiner(model.view, "Give it a TO table first.");
     const query = this.isOwnerEarly
-      ? idleQuery(named(model.view), wanted.resolution, definition.columns.filter(isFilled))
+      ? idleQuery(named(model.view), wanted.resolution, definition.columns.filter(isOrdinary))
       : rowsOf(wanted).query;
     const target = { ...storageOf(next, definition, this.scene.schema), columns: definition.columns };
     if (definition.elements.length > 0)
@@ -190,7 +190,7 @@ export class Replacement {
     const shared = [...this.table.columns.byName.values()].filter(({ name, type, default: own }) => {
       const other = columnNamed(this.wanted, name);
       if (!other || holdsNoValues(other)) return false;
-      const isComputed = !isFilled(other);
+      const isComputed = !isOrdinary(other);
       // A stored value is copied, as an ALTER would leave it. Its expression may give another by now.
       if (own?.kind === "ephemeral" || (isComputed && own?.kind === "alias")) return false;
       if (/^(fine|unknown)$/.test(castVerdict(type, other.type).outcome)) return true;
@@ -204,10 +204,6 @@ export class Replacement {
       shared.map(({ name }) => name),
       condition,
     );
-    return { ...rows, hasMaterialized: shared.some(({ name }) => !isFilled(columnNamed(this.wanted, name)!)) };
+    return { ...rows, hasMaterialized: shared.some(({ name }) => !isOrdinary(columnNamed(this.wanted, name)!)) };
   }
-}
-
-function isFilled({ default: own }: Definition["columns"][number]): boolean {
-  return own === undefined || own.kind === "default";
 }

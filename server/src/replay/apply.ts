@@ -104,6 +104,7 @@ function alter(statement: Alter, step: Step, timeline: Timeline): void {
   let object = timeline.find(reference, END);
   if (!object) return void step.touches.push({ kind: "missing", reference, object });
   if (step.statement.broken && object.kind !== "materialized-view") return forget(statement.name, step, timeline);
+  const rules = columnRulesOf(step);
   for (const action of statement.actions) {
     if (ROW_ACTIONS.has(action.kind)) {
       const other =
@@ -114,7 +115,7 @@ function alter(statement: Alter, step: Step, timeline: Timeline): void {
       continue;
     }
     if (timeline.changesTo(object.name).length > MAX_CHANGES_A_NAME) return forget(statement.name, step, timeline);
-    const after = alterObject(object, action, originOf(step), columnRulesOf(step));
+    const after = alterObject(object, action, originOf(step), rules);
     if (after === object) step.touches.push({ kind: "kept", reference, object, action });
     else timeline.record({ step, key: object.name.key, cause: "alter", before: object, after, span: action, action });
     object = after;

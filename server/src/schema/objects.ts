@@ -148,11 +148,14 @@ export function isWritable(column: Column): boolean {
   return column.default?.kind !== "materialized" && column.default?.kind !== "alias";
 }
 
+/** A column of the model, or one that a migration writes. */
+type Defaulted = { readonly default?: Pick<ColumnDefault, "kind"> };
+
 /** Whether `*` and an INSERT with no column list include it. */
-export function isOrdinary(column: Column): boolean {
+export function isOrdinary(column: Defaulted): boolean {
   return column.default === undefined || column.default.kind === "default";
 }
 
-export function holdsNoValues(column: { readonly default?: Pick<ColumnDefault, "kind"> }): boolean {
+export function holdsNoValues(column: Defaulted): boolean {
   return column.default?.kind === "alias" || column.default?.kind === "ephemeral";
 }

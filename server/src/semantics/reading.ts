@@ -4,7 +4,7 @@ import { bareType, type DataType, type StateType } from "../dialect/types";
 import type { Schema } from "../graph/analyze";
 import type { Feed } from "../graph/model";
 import type { Value } from "../resolve/model";
-import type { Column, Table } from "../schema/objects";
+import { type Column, holdsNoValues, type Table } from "../schema/objects";
 import { nameOrString, visit } from "../syntax/nodes";
 import type { Expr } from "../syntax/query-tree";
 import { code } from "../text/wording";
@@ -60,9 +60,7 @@ interface UnknownReading {
 export function readingOf(table: Table, schema: Schema): Reading {
   if (table.columns.open) return unknown("not all its columns are known");
   if (!needsReader(table)) return { kind: "rows" };
-  const columns = [...table.columns.byName.values()].filter(
-    (column) => column.default?.kind !== "alias" && column.default?.kind !== "ephemeral",
-  );
+  const columns = [...table.columns.byName.values()].filter((column) => !holdsNoValues(column));
   if (!combinesColumns(table)) return { kind: "final", columns };
   const keys: Column[] = [];
   const blurred = new Set<string | undefined>();

@@ -23,6 +23,7 @@ export function allowancesOf(object: SchemaObject, schema: Schema): Allowance[] 
 /** The settings that an ALTER added one of a table's indexes under, and that the table itself lacks. */
 export function indexSettingsOf(table: Table, schema: Schema): string[] {
   const names = new Set(table.elements.flatMap(({ kind, name }) => (kind === "index" ? name : [])));
+  if (names.size === 0) return [];
   const steps = stepsDefining(table, schema).filter(
     ({ statement }) =>
       statement.kind === "alter" &&

@@ -4,13 +4,13 @@ import { attempt, Refusal } from "../../sql/refusal";
 import type { Schema } from "../../graph/analyze";
 import { foldsNoRows, mergeEffectOf } from "../../semantics/merging";
 import { sqlName } from "../../schema/names";
-import type { Column, SchemaObject, Table } from "../../schema/objects";
+import { type Column, holdsNoValues, type SchemaObject, type Table } from "../../schema/objects";
 import { columnReadingOf, declaredReadingOf, mergesRows, needsReader } from "../../semantics/reading";
 import { code, paragraphs, sqlBlock } from "../markdown";
 
 /** What a merge does to a column, in a few words. Empty where it does nothing, or where that is not known. */
 export function mergeEffectText(table: Table, column: Column): string {
-  if (column.default?.kind === "alias" || column.default?.kind === "ephemeral") return "";
+  if (holdsNoValues(column)) return "";
   if (foldsNoRows(table)) return "";
   switch (mergeEffectOf(table, column)) {
     case "key":

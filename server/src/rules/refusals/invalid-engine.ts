@@ -5,7 +5,7 @@ import type { DataType } from "../../dialect/types";
 import type { Schema } from "../../graph/analyze";
 import type { Step } from "../../replay/steps";
 import { named } from "../../schema/names";
-import type { Column, Table } from "../../schema/objects";
+import { type Column, holdsNoValues, type Table } from "../../schema/objects";
 import { textAt } from "../../sql/edits";
 import { nameOrString, tupleItems } from "../../syntax/nodes";
 import type { Expr } from "../../syntax/query-tree";
@@ -175,5 +175,5 @@ function* ofColumn(at: Expr, role: Role, table: Table, step: Step, schema: Schem
 }
 
 function isStored(column: Column): boolean {
-  return column.default?.kind !== "alias" && column.default?.kind !== "ephemeral";
+  return !holdsNoValues(column);
 }
